@@ -69,6 +69,8 @@ def test_the_index_equals_a_plain_search_after_removals_and_with_a_filter(with_c
         ("a cat. a dog", ["a cat.", "a dog"]),
         ("A cat on\r\na mat\r\n\r\nA dog", ["A cat on a mat", "A dog"]),
         ("1. A cat\n2. A dog", ["A cat", "A dog"]),
+        ("a cat; 42; a dog", ["a cat 42", "a dog"]),
+        ("1984; a cat; a dog", ["1984 a cat", "a dog"]),
         ("一只猫。一枚火箭。", ["一只猫。", "一枚火箭。"]),
     ],
 )

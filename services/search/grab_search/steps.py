@@ -33,10 +33,27 @@ def split_steps(query: str) -> list[str]:
     """Every word is kept. If there are too many steps, neighbours are joined."""
     lines = "\n".join(" ".join(line.split()) for line in query.splitlines() if line.strip())
     sentences = (" ".join(sentence.split()) for sentence in _STEP_BREAK.split(lines))
-    steps = [step for sentence in sentences for step in _clauses(sentence) if any(map(str.isalpha, step))]
+    pieces = [piece for sentence in sentences for piece in _clauses(sentence)]
+    steps = _join_wordless(_without_numbering(pieces))
     if len(steps) < 2:
         return [query]
     return [" ".join(group) for group in divide(min(len(steps), MAX_STEPS), steps)]
+
+
+def _without_numbering(pieces: list[str]) -> list[str]:
+    is_list = pieces[:1] == ["1."]
+    return [piece for piece in pieces if not (is_list and re.fullmatch(r"\d+\.", piece))]
+
+
+def _join_wordless(pieces: list[str]) -> list[str]:
+    """A number or a sign describes too little to be a step, so it goes with the one before it."""
+    steps: list[str] = []
+    for piece in pieces:
+        if steps and not all(any(map(str.isalpha, text)) for text in (steps[-1], piece)):
+            steps[-1] += f" {piece}"
+        else:
+            steps.append(piece)
+    return steps
 
 
 def _clauses(sentence: str) -> list[str]:

@@ -8,6 +8,7 @@ from itertools import zip_longest
 
 from sqlmodel import Session, col, select, update
 
+from grab_ingest.jobs.scan import scanning
 from grab_ingest.scan import BLOCK_SECONDS
 from grab_ingest.workshop import Workshop
 from grab_shared.files import run_folder
@@ -82,10 +83,7 @@ def _plan_run(shop: Workshop, session: Session, content: ContentRow, model: str,
     starts = stretch_starts(content.media, shop.settings.stretch_seconds)
     if priority == AWAITED and len(starts) > 1:  # short uploads don't wait for a long one
         priority = BACKLOG
-    for start, end in zip_longest(starts, starts[1:]):
-        scan = JobRow(kind=JobKind.SCAN, library_id=content.library_id, run_id=run.id, priority=priority)
-        scan.start, scan.end, scan.seconds_left = start, end, (end or content.duration) - start
-        session.add(scan)
+    session.add_all(scanning(content, run, start, end, priority) for start, end in zip_longest(starts, starts[1:]))
     return [run_folder(run.id) for run in failed]
 
 

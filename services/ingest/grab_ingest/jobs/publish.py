@@ -6,13 +6,14 @@ from tempfile import TemporaryFile
 import numpy as np
 from sqlmodel import col, delete, insert
 
+from grab_ingest.jobs.scan import scanning
 from grab_ingest.keyframes import select_keyframes
 from grab_ingest.parts import Part, Parts
 from grab_ingest.workshop import Workshop
 from grab_shared.errors import UnreadableVideoError
 from grab_shared.files import run_folder, thumbnails_key
 from grab_shared.intake import advance_revision
-from grab_shared.tables import ContentRow, JobKind, JobRow, KeyframeRow, RunRow, ShotRow
+from grab_shared.tables import ContentRow, JobRow, KeyframeRow, RunRow, ShotRow
 from grab_shared.timeline import Timeline
 from grab_shared.vectors import Times
 from grab_shared.vocabulary import ShotDetector, Status, clock_time
@@ -26,10 +27,9 @@ def publish(shop: Workshop, job: JobRow) -> None:
     parts = Parts(shop.files, job.run_id)
     if gaps := parts.gaps():  # the database is from a backup that is older than the files
         with shop.jobs.finish(job) as session:
-            for start, end in gaps:
-                scan = JobRow(kind=JobKind.SCAN, library_id=job.library_id, run_id=job.run_id, priority=job.priority)
-                scan.start, scan.end = start, end
-                session.add(scan)
+            run = session.get_one(RunRow, job.run_id)
+            content = session.get_one(ContentRow, run.content_id)
+            session.add_all(scanning(content, run, start, end, job.priority) for start, end in gaps)
         return
     whole = parts.joined()
     if whole is None:

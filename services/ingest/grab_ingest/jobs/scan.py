@@ -27,6 +27,12 @@ PICTURES_PER_CALL = 16
 SECONDS_INDEXED = Counter("grab_video_seconds_indexed", "Seconds of video that have been decoded and embedded.")
 
 
+def scanning(content: ContentRow, run: RunRow, start: float, end: float | None, priority: int) -> JobRow:
+    job = JobRow(kind=JobKind.SCAN, library_id=content.library_id, run_id=run.id, priority=priority)
+    job.start, job.end, job.seconds_left = start, end, (end or content.duration) - start
+    return job
+
+
 def scan_stretch(shop: Workshop, job: JobRow) -> None:
     with shop.database.write() as session:
         run = session.get_one(RunRow, job.run_id)

@@ -1,5 +1,5 @@
-# The first of these that is new enough. macOS's own python3 is not.
-PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
+# The first of these that is new enough. macOS's own python3 is not. OpenTimelineIO has wheels up to 3.13.
+PYTHON ?= $(shell for python in python3.13 python3.12 python3.11 python3 python3.14; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 GPU := $(shell nvidia-smi -L >/dev/null 2>&1 && echo gpu)
@@ -14,7 +14,7 @@ export QUERY FOLDER
 GRAB_TEST_PROGRAMS ?= $(CURDIR)/.cache/servers/bin
 export GRAB_TEST_PROGRAMS
 
-.PHONY: search test lint test-slow servers cluster lock
+.PHONY: search test lint lint-web test-slow servers cluster lock
 
 search: .venv/installed
 ifeq ($(FOLDER),)
@@ -35,6 +35,10 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+lint-web:
+	npm ci --silent
+	npm run --silent lint
+
 test-slow: servers
 	@echo "Installing torch and transformers, as references (up to 3 GB on Linux)."
 	$(PIP) -e '.[gpu]' torch==2.13.0
@@ -51,7 +55,7 @@ lock: .venv/installed-dev
 	$(PIP) uv
 	scripts/lock.sh
 
-.venv/installed: pyproject.toml
+.venv/installed: pyproject.toml package-lock.json hatch_build.py
 	@test -n "$(PYTHON)" || { echo "GRAB needs Python 3.11 or later. Install it, or set PYTHON."; exit 1; }
 	@echo "Installing GRAB into .venv: about $(if $(GPU),3 GB with CUDA,250 MB) to download."
 	@$(PYTHON) -m venv .venv

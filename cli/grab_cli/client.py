@@ -1,6 +1,6 @@
 """What the commands need, whether the library is in a data folder or behind a server."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
@@ -10,12 +10,15 @@ from more_itertools import batched
 
 from grab_cli.folders import Findings
 from grab_cli.terminal import place_of
-from grab_shared.contract import Page, Video
+from grab_shared.contract import Item, Page, Video
+from grab_shared.edit_contract import Collection, ExportRequest, NotedMark, SavedMoment
 from grab_shared.errors import GrabError
-from grab_shared.search_contract import Moments, SearchRequest
+from grab_shared.search_contract import Mark, Moments, SearchRequest
 from grab_shared.sources import local_origin, remote_origin
 
 IDS_PER_REQUEST = 250  # they go in a URL, which proxies limit to 8 KB
+
+Download = tuple[str, Iterator[bytes]]  # a file's name, and its bytes
 
 
 class Client(Protocol):
@@ -28,16 +31,39 @@ class Client(Protocol):
 
     def search(self, request: SearchRequest, picture: bytes | None = None) -> Moments: ...
 
+    def page_of_collections(self, cursor: str | None) -> Page[Collection]: ...
+
+    def create_collection(self, name: str) -> Collection: ...
+
+    def delete_collection(self, collection_id: str) -> None: ...
+
+    def saved_moments(self, collection_id: str) -> list[SavedMoment]: ...
+
+    def save_moment(self, collection_id: str, mark: NotedMark) -> SavedMoment: ...
+
+    def remove_moment(self, collection_id: str, moment_id: str) -> None: ...
+
+    def clip(self, mark: Mark) -> Download: ...
+
+    def export(self, request: ExportRequest) -> Download: ...
+
+    def sign_in_link(self) -> str:
+        """The part after the server's address."""
+
 
 def list_videos(client: Client, ids: Sequence[str] | None = None) -> list[Video]:
     """Those of the ids that exist, or all."""
     if ids is not None:
         batches = batched(ids, IDS_PER_REQUEST)
         return [video for batch in batches for video in client.page_of_videos(None, batch).items]
-    pages = [client.page_of_videos(None, None)]
+    return every_item(lambda cursor: client.page_of_videos(cursor, None))
+
+
+def every_item(page_at: Callable[[str | None], Page[Item]]) -> list[Item]:
+    pages = [page_at(None)]
     while cursor := pages[-1].next_cursor:
-        pages.append(client.page_of_videos(cursor, None))
-    return [video for page in pages for video in page.items]
+        pages.append(page_at(cursor))
+    return [item for page in pages for item in page.items]
 
 
 def resolve_videos(client: Client, references: Sequence[str]) -> list[Video]:

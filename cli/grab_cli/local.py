@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
-from grab_cli.client import list_videos
+from grab_cli.client import Download, list_videos
 from grab_cli.folders import Findings
 from grab_cli.terminal import count, say
 from grab_cli.wiring import Wiring
-from grab_shared.contract import Page, Video
+from grab_gateway.file_names import clip_name
+from grab_shared.contract import MAX_PAGE, Page, Video, sign_in_path
+from grab_shared.edit_contract import Collection, ExportRequest, NotedMark, SavedMoment
+from grab_shared.files import chunks_of
 from grab_shared.media.still import read_picture
-from grab_shared.search_contract import Moments, SearchRequest
+from grab_shared.search_contract import Mark, Moments, SearchRequest
 from grab_shared.vocabulary import DEFAULT_LIBRARY, ShotDetector, Status
 
 
@@ -64,3 +67,32 @@ class LocalClient:
     def search(self, request: SearchRequest, picture: bytes | None = None) -> Moments:
         pixels = None if picture is None else read_picture(picture, self.wiring.catalog.serving_model())
         return self.wiring.search.moments(request, self.scope, pixels)
+
+    def page_of_collections(self, cursor: str | None) -> Page[Collection]:
+        return self.wiring.collections.page(self.scope, MAX_PAGE, cursor)
+
+    def create_collection(self, name: str) -> Collection:
+        return self.wiring.collections.create(name, self.scope)
+
+    def delete_collection(self, collection_id: str) -> None:
+        self.wiring.collections.delete(collection_id)
+
+    def saved_moments(self, collection_id: str) -> list[SavedMoment]:
+        return self.wiring.collections.moments(collection_id, self.scope)
+
+    def save_moment(self, collection_id: str, mark: NotedMark) -> SavedMoment:
+        return self.wiring.collections.add(collection_id, mark, self.scope)
+
+    def remove_moment(self, collection_id: str, moment_id: str) -> None:
+        self.wiring.collections.remove(collection_id, moment_id, self.scope)
+
+    def clip(self, mark: Mark) -> Download:
+        video = self.wiring.catalog.indexed(mark.video_id, self.scope)
+        span = video.within(mark.span)
+        return clip_name(video.video.name, video.media, span), chunks_of(self.wiring.darkroom.clip(video, span))
+
+    def export(self, request: ExportRequest) -> Download:
+        return self.wiring.exporter.export(request, self.scope)
+
+    def sign_in_link(self) -> str:
+        return sign_in_path(self.wiring.sessions.new_code())

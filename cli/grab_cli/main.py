@@ -5,18 +5,15 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, BadParameter, Exit, Option, Typer
 
-from grab_cli import services
-from grab_cli.start import start
+from grab_cli import editing, services
+from grab_cli.start import Data, Json, checking, connect, start
 from grab_shared.errors import GrabError
 from grab_shared.models import MODELS, SIGLIP
 from grab_shared.vocabulary import Method, Rerank
-
-if TYPE_CHECKING:
-    from grab_cli.client import Client
 
 app = Typer(
     help="Describe a moment, and find it in your videos, with its start and end.\n\n"
@@ -26,11 +23,6 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-Data = Annotated[
-    Path | None,
-    Option(file_okay=False, metavar="DIR", help="Where the index is kept. [default: GRAB_DATA, or one per user]"),
-]
-Json = Annotated[bool, Option("--json", help="Print what the REST API returns.")]
 
 
 @app.command()
@@ -44,7 +36,7 @@ def index(
     from grab_cli.progress import report, wait_for
     from grab_cli.terminal import say
 
-    client = _connect(data)
+    client = connect(data)
     findings = find_videos(paths)
     try:
         with client.indexing(findings, retry) as ids:
@@ -77,17 +69,14 @@ def search(
     method: Annotated[Method | None, Option(help="How a moment's ends are found.")] = None,
 ) -> None:
     """Find moments from a description, or a picture."""
-    from pydantic import ValidationError
-
     from grab_cli.client import list_videos, resolve_videos
     from grab_cli.terminal import print_moments
-    from grab_shared.contract import explain_faults
     from grab_shared.search_contract import SearchRequest
 
     if not (query or step or picture):
         raise BadParameter("Give a query, --step or --picture.")
-    client = _connect(data, must_exist=True)
-    try:
+    client = connect(data, must_exist=True)
+    with checking():
         request = SearchRequest(
             query=" ".join(query) if query else None,
             steps=step or None,
@@ -100,8 +89,6 @@ def search(
             rerank=rerank,
             method=method,
         )
-    except ValidationError as error:
-        raise GrabError(explain_faults(error.errors())) from None
     page = client.search(request, picture.read_bytes() if picture else None)
     if as_json:
         print(page.model_dump_json())
@@ -120,7 +107,7 @@ def eval_(
     from grab_cli.labels import read_labels
 
     wanted = read_labels(labels)
-    rows = evaluate(_connect(data, must_exist=True), wanted)
+    rows = evaluate(connect(data, must_exist=True), wanted)
     if as_json:
         print(json.dumps({"items": rows}))
     else:
@@ -134,7 +121,7 @@ def list_(data: Data = None, as_json: Json = False) -> None:
     from grab_cli.terminal import print_videos, say
     from grab_shared.contract import Page, Video
 
-    videos = list_videos(_connect(data, must_exist=True))
+    videos = list_videos(connect(data, must_exist=True))
     if as_json:
         print(Page[Video](items=videos).model_dump_json())
     elif videos:
@@ -149,7 +136,7 @@ def remove(videos: Annotated[list[str], Argument(help="Ids, names, paths or fold
     from grab_cli.client import resolve_videos
     from grab_cli.terminal import say
 
-    client = _connect(data, must_exist=True)
+    client = connect(data, must_exist=True)
     for video in resolve_videos(client, videos):
         client.remove(video.id)
         say(f"Removed {video.name}.")
@@ -162,10 +149,19 @@ def serve(
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
 ) -> None:
-    """Serve the REST API."""
+    """Serve the web app and the REST API."""
     from grab_cli.serve import serve
 
     serve(start(data), paths or [], host, port)
+
+
+@app.command()
+def link(data: Data = None, port: Annotated[int, Option(help="That of `grab serve`.")] = 8000) -> None:
+    """Print a link that signs a browser in to the web app, once."""
+    from grab_shared.settings import read_settings
+
+    address = str(read_settings(data).url or f"http://127.0.0.1:{port}").rstrip("/")
+    print(address + connect(data, must_exist=True).sign_in_link())
 
 
 @app.command()
@@ -208,21 +204,8 @@ def migrate() -> None:
     services.wait_until(prepare, "the database and the object store", seconds=300)
 
 
+app.add_typer(editing.app)
 app.add_typer(services.app, name="run")
-
-
-def _connect(data: Path | None, must_exist: bool = False) -> "Client":
-    wiring = start(data)
-    settings = wiring.settings
-    if settings.url:
-        from grab_cli.remote import RemoteClient
-
-        return RemoteClient(settings)
-    if must_exist and not settings.database_url and not settings.database_file.exists():
-        raise GrabError(f"Nothing is indexed in {settings.data}. Run `grab index`, or check --data.")
-    from grab_cli.local import LocalClient
-
-    return LocalClient(wiring)
 
 
 def main() -> None:

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import PurePosixPath
 from typing import Any
+from urllib.parse import unquote
 
 import httpx
 from rich.progress import Progress
 
-from grab_cli.client import list_videos
+from grab_cli.client import Download, list_videos
 from grab_cli.folders import Findings
 from grab_cli.terminal import messages
-from grab_shared.contract import MAX_PAGE, Page, Video
+from grab_shared.contract import MAX_PAGE, Page, SignInLink, Video
+from grab_shared.edit_contract import Collection, ExportRequest, NotedMark, SavedMoment
 from grab_shared.errors import GrabError
-from grab_shared.search_contract import Moments, SearchRequest
+from grab_shared.search_contract import Mark, Moments, SearchRequest
 from grab_shared.settings import Settings
 from grab_shared.sources import SourceFile, remote_origin
 from grab_shared.vocabulary import ShotDetector, Status
@@ -75,6 +78,36 @@ class RemoteClient:
             reply = self._call("POST", "v1/search/picture", files={"file": picture}, data=options)
         return Moments.model_validate_json(reply.content)
 
+    def page_of_collections(self, cursor: str | None) -> Page[Collection]:
+        reply = self._call("GET", "v1/collections", params={"cursor": cursor} if cursor else {})
+        return Page[Collection].model_validate_json(reply.content)
+
+    def create_collection(self, name: str) -> Collection:
+        return Collection.model_validate_json(self._call("POST", "v1/collections", json={"name": name}).content)
+
+    def delete_collection(self, collection_id: str) -> None:
+        self._call("DELETE", f"v1/collections/{collection_id}")
+
+    def saved_moments(self, collection_id: str) -> list[SavedMoment]:
+        reply = self._call("GET", f"v1/collections/{collection_id}/moments")
+        return Page[SavedMoment].model_validate_json(reply.content).items
+
+    def save_moment(self, collection_id: str, mark: NotedMark) -> SavedMoment:
+        reply = self._call("POST", f"v1/collections/{collection_id}/moments", json=mark.model_dump())
+        return SavedMoment.model_validate_json(reply.content)
+
+    def remove_moment(self, collection_id: str, moment_id: str) -> None:
+        self._call("DELETE", f"v1/collections/{collection_id}/moments/{moment_id}")
+
+    def clip(self, mark: Mark) -> Download:
+        return self._download("GET", f"v1/videos/{mark.video_id}/clip", params=mark.span._asdict())
+
+    def export(self, request: ExportRequest) -> Download:
+        return self._download("POST", "v1/exports", json=request.model_dump(mode="json"))
+
+    def sign_in_link(self) -> str:
+        return SignInLink.model_validate_json(self._call("POST", "v1/sign-in-links").content).path
+
     def _upload(self, file: SourceFile, content: Any) -> Video:
         reply = self._call(
             "POST",
@@ -87,13 +120,37 @@ class RemoteClient:
         return Video.model_validate_json(reply.content)
 
     def _call(self, method: str, path: str, **options: Any) -> httpx.Response:
-        try:
+        with self._reaching():
             reply = self.http.request(method, path, **options)
+        is_json = reply.headers.get("content-type", "").startswith("application/json")
+        if not reply.is_success or (reply.content and not is_json):
+            raise self._refusal(reply)
+        return reply
+
+    def _download(self, method: str, path: str, **options: Any) -> Download:
+        # A long clip is silent for as long as it takes to encode.
+        request = self.http.build_request(method, path, timeout=httpx.Timeout(None, connect=10), **options)
+        with self._reaching():
+            reply = self.http.send(request, stream=True)
+            _, named, name = reply.headers.get("content-disposition", "").partition("filename*=UTF-8''")
+            if not (reply.is_success and named):
+                reply.read()
+                raise self._refusal(reply)
+
+        def chunks() -> Iterator[bytes]:
+            with self._reaching():
+                yield from reply.iter_bytes()
+
+        return PurePosixPath(unquote(name)).name, chunks()
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
         except httpx.TransportError as error:
             raise GrabError(f"No answer from {self.http.base_url} ({error}). Check GRAB_URL.") from None
-        kind = reply.headers.get("content-type", "")
-        if kind.startswith("application/problem+json"):
-            raise RefusedError(reply.json()["detail"])
-        if not reply.is_success or (reply.content and not kind.startswith("application/json")):
-            raise RefusedError(f"{self.http.base_url} answered {reply.status_code}, and not as GRAB does.")
-        return reply
+
+    def _refusal(self, reply: httpx.Response) -> RefusedError:
+        if reply.headers.get("content-type", "").startswith("application/problem+json"):
+            return RefusedError(reply.json()["detail"])
+        return RefusedError(f"{self.http.base_url} answered {reply.status_code}, and not as GRAB does.")

@@ -1,22 +1,16 @@
-"""Runs the API and the workers in one process."""
+"""Runs the API, the web app and the workers in one process."""
 
-import secrets
 import signal
 import sys
 import tempfile
-from contextlib import closing
 from pathlib import Path
 from threading import Thread
 
-from filelock import FileLock
-
 from grab_cli.folders import find_videos
 from grab_cli.local import LocalClient
-from grab_cli.services import FRAME_DECODERS
 from grab_cli.terminal import count, say
 from grab_cli.wiring import Wiring
 from grab_shared.background import repeating
-from grab_shared.media.sandbox import Sandbox
 from grab_shared.search_contract import SearchRequest
 from grab_shared.web.server import listen, run_until_signalled
 
@@ -26,30 +20,21 @@ def serve(wiring: Wiring, paths: list[Path], host: str, port: int) -> None:
     listener = listen(host, port)
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     client = LocalClient(wiring)
-    key_file = settings.data / "admin.key"
-    key = settings.admin_key.get_secret_value() if settings.admin_key else _stored_key(key_file)
     # Uploads are spooled to disk as they arrive, and the system's temporary folder may be in memory.
     tempfile.tempdir = str(settings.data)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # for a server, that is a normal end
 
     wiring.adopt_encoder()
     following = repeating(wiring.follower.follow, wiring.follower.save_snapshots)
-    with closing(Sandbox(FRAME_DECODERS)) as sandbox, wiring.local_workers(), following:
-        app = wiring.gateway(key, sandbox, public_metrics=True)
+    with wiring.local_workers(), following:
+        app = wiring.gateway(public_metrics=True)
         client.search(SearchRequest(query="a first query, which loads what the next would wait for"))
         Thread(target=_add, args=[client, paths], daemon=True).start()
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         say(f"GRAB is serving at {address}, with its API docs at {address}/docs")
-        say("The key is GRAB_ADMIN_KEY." if settings.admin_key else f"The key is in {key_file}")
+        say("The key is GRAB_ADMIN_KEY." if settings.admin_key else f"The key is in {settings.key_file}")
+        say(f"Open the web app with this link, which signs you in once: {address}{client.sign_in_link()}")
         run_until_signalled(app, listener, wiring.settings.drain_seconds)
-
-
-def _stored_key(path: Path) -> str:
-    with FileLock(path.with_suffix(".lock")):
-        path.touch(mode=0o600)
-        if not path.read_text().strip():
-            path.write_text(secrets.token_urlsafe(32) + "\n")
-        return path.read_text().strip()
 
 
 def _add(client: LocalClient, paths: list[Path]) -> None:

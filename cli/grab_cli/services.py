@@ -5,7 +5,6 @@ import signal
 import sys
 import time
 from collections.abc import Callable
-from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option, Typer
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
     from grab_cli.wiring import Wiring
     from grab_shared.ops import OpsServer
 
-FRAME_DECODERS = 2
-
 app = Typer(help="Run one service of a cluster.", no_args_is_help=True, rich_markup_mode=None)
 Host = Annotated[str, Option(help="The address to listen on.")]
 OpsPort = Annotated[int, Option(help="The port for /healthz, /readyz and /metrics.")]
@@ -30,13 +27,9 @@ log = logging.getLogger(__name__)
 
 @app.command()
 def gateway(host: Host = "127.0.0.1", port: int = 8000, ops_port: OpsPort = 9090) -> None:
-    """The public REST API."""
-    from grab_shared.media.sandbox import Sandbox
-
+    """The public REST API, and the web app."""
     wiring, ops = _begin(host, ops_port, "admin_key", "database_url", "search_url")
-    with closing(Sandbox(FRAME_DECODERS)) as sandbox:
-        service = wiring.gateway(wiring.settings.require("admin_key"), sandbox, public_metrics=False)
-        _serve(wiring, service, host, port, ops)
+    _serve(wiring, wiring.gateway(public_metrics=False), host, port, ops)
 
 
 @app.command()

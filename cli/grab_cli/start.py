@@ -1,10 +1,23 @@
 """What every command does first."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from grab_shared.errors import GrabError
 
 if TYPE_CHECKING:
+    from grab_cli.client import Client
     from grab_cli.wiring import Wiring
+
+Data = Annotated[
+    Path | None,
+    Option(file_okay=False, metavar="DIR", help="Where the index is kept. [default: GRAB_DATA, or one per user]"),
+]
+Json = Annotated[bool, Option("--json", help="Print what the REST API returns.")]
 
 
 def start(data: Path | None = None) -> "Wiring":
@@ -19,3 +32,30 @@ def start(data: Path | None = None) -> "Wiring":
     else:
         configure_logs(TerminalHandler())
     return Wiring(settings)
+
+
+def connect(data: Path | None, must_exist: bool = False) -> "Client":
+    wiring = start(data)
+    settings = wiring.settings
+    if settings.url:
+        from grab_cli.remote import RemoteClient
+
+        return RemoteClient(settings)
+    if must_exist and not settings.database_url and not settings.database_file.exists():
+        raise GrabError(f"Nothing is indexed in {settings.data}. Run `grab index`, or check --data.")
+    from grab_cli.local import LocalClient
+
+    return LocalClient(wiring)
+
+
+@contextmanager
+def checking() -> Iterator[None]:
+    """Around the making of a request from a command's arguments."""
+    from pydantic import ValidationError
+
+    from grab_shared.contract import explain_faults
+
+    try:
+        yield
+    except ValidationError as error:
+        raise GrabError(explain_faults(error.errors())) from None

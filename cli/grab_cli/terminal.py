@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 
 from grab_shared.contract import Video
+from grab_shared.edit_contract import Collection, SavedMoment
 from grab_shared.search_contract import Moment, Moments
 from grab_shared.vocabulary import UNFINISHED, ShotDetector, clock_time
 
@@ -94,6 +95,22 @@ def _note(video: Video) -> str:
     if video.missing:
         return "Its file is missing."
     return video.error or ("Shots by PySceneDetect." if video.shot_detector == ShotDetector.SCENEDETECT else "")
+
+
+def print_collections(collections: list[Collection]) -> None:
+    rows = [(each.id, str(each.moments), clock_time(each.seconds), each.name) for each in collections]
+    if rows:
+        print_table(("Id", "Moments", "Length", "Name"), rows, text=("Name",))
+    else:
+        say("There are no collections. Start one with `grab collection add`.")
+
+
+def print_saved_moments(moments: list[SavedMoment]) -> None:
+    rows = [
+        (str(number), each.start_timecode, each.end_timecode, each.state, each.video_name, " ".join(each.note.split()))
+        for number, each in enumerate(moments, 1)
+    ]
+    print_table(("#", "In", "Out", "Status", "Video", "Note"), rows, text=("Video", "Note"))
 
 
 def print_table(headers: tuple[str, ...], rows: Sequence[tuple[str, ...]], text: tuple[str, ...]) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
@@ -17,13 +18,16 @@ from grab_shared.settings import Settings
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
+    from grab_gateway.collections import Collections
+    from grab_gateway.darkroom import Darkroom
+    from grab_gateway.exports.exporter import Exporter
+    from grab_gateway.sessions import Sessions
     from grab_ingest.worker import Worker
     from grab_search.follower import Follower
     from grab_shared.catalog import Catalog
     from grab_shared.database import Database
     from grab_shared.files import FileStore
     from grab_shared.intake import Intake
-    from grab_shared.media.sandbox import Sandbox
     from grab_shared.ports import Encoder, Encoders, Search, Temporal
     from grab_shared.switchover import Switchover
     from grab_shared.timeline import Timelines
@@ -129,6 +133,39 @@ class Wiring:
         return SearchService(self.catalog, self.follower, self.encoders, self.timelines, self.temporal, self.settings)
 
     @cached_property
+    def darkroom(self) -> "Darkroom":
+        from grab_gateway.darkroom import Darkroom
+
+        return Darkroom(self.catalog, self.settings)
+
+    @cached_property
+    def collections(self) -> "Collections":
+        from grab_gateway.collections import Collections
+
+        return Collections(self.catalog)
+
+    @cached_property
+    def exporter(self) -> "Exporter":
+        from grab_gateway.exports.exporter import Exporter
+
+        return Exporter(self.catalog, self.collections, self.darkroom)
+
+    @cached_property
+    def sessions(self) -> "Sessions":
+        from filelock import FileLock
+
+        from grab_gateway.sessions import Sessions
+
+        if self.settings.admin_key or self.settings.database_url:
+            return Sessions(self.database, self.settings.require("admin_key"))
+        path = self.settings.key_file
+        with FileLock(path.with_suffix(".lock")):
+            path.touch(mode=0o600)
+            if not path.read_text().strip():
+                path.write_text(secrets.token_urlsafe(32) + "\n")
+            return Sessions(self.database, path.read_text().strip())
+
+    @cached_property
     def transnet_weights(self) -> Path | None:
         from grab_ingest.weights import find_transnet_weights
 
@@ -170,7 +207,7 @@ class Wiring:
         # While half of the threads wait for vectors, the other half keep the decoders busy.
         return worker.running(*[worker.poll] * (2 * decoders))
 
-    def gateway(self, admin_key: str, sandbox: "Sandbox", public_metrics: bool) -> "FastAPI":
+    def gateway(self, public_metrics: bool) -> "FastAPI":
         from prometheus_client import REGISTRY
 
         from grab_gateway.app import create_app
@@ -179,5 +216,15 @@ class Wiring:
         from grab_shared.jobs import Jobs
 
         REGISTRY.register(BacklogMetrics(Jobs(self.database), self.switchover))
-        backend = Backend(self.settings, self.catalog, self.intake, self.switchover, self.search, sandbox)
-        return create_app(backend, admin_key, public_metrics)
+        backend = Backend(
+            settings=self.settings,
+            catalog=self.catalog,
+            intake=self.intake,
+            switchover=self.switchover,
+            search=self.search,
+            darkroom=self.darkroom,
+            collections=self.collections,
+            exporter=self.exporter,
+            sessions=self.sessions,
+        )
+        return create_app(backend, public_metrics)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from sqlmodel import Session, case, col, func, select
+from more_itertools import batched
+from sqlmodel import Session, col, func, select
 
 from grab_shared.contract import MAX_PAGE, Job, Keyframe, Page, Shot, Video
 from grab_shared.database import Database
@@ -14,9 +15,9 @@ from grab_shared.files import FileStore, Source, thumbnails_key
 from grab_shared.models import MODELS, Model
 from grab_shared.search_contract import Coverage
 from grab_shared.sources import source_of
-from grab_shared.status import current_runs, describe, describe_job, runs_by
+from grab_shared.status import current_runs, describe, describe_job, readiness, runs_by
 from grab_shared.tables import JobRow, KeyframeRow, LibraryRow, RunRow, ShotRow, VideoRow, installation
-from grab_shared.vocabulary import SEARCHABLE, UNFINISHED, MediaInfo, Scope, Status
+from grab_shared.vocabulary import SEARCHABLE, MediaInfo, Readiness, Scope, Span, Status
 
 Item = TypeVar("Item")
 
@@ -40,6 +41,7 @@ class Indexed:
     """A video that is searchable."""
 
     video: VideoRow
+    sha256: str
     media: MediaInfo
     run_id: int
     model: Model
@@ -47,6 +49,14 @@ class Indexed:
     def check_time(self, time: float) -> None:
         if time > self.media.duration:
             raise InvalidRequestError(f"{time} s is past the video's end, at {self.media.duration} s.")
+
+    def within(self, span: Span) -> Span:
+        """An end that is past the video's own is brought back to it."""
+        if span.start >= span.end:
+            raise InvalidRequestError("end must be after start.")
+        if span.start >= self.media.duration:
+            raise InvalidRequestError(f"{self.video.name} ends at {self.media.duration} s, before that span starts.")
+        return Span(span.start, min(span.end, self.media.duration))
 
 
 class Catalog:
@@ -82,30 +92,34 @@ class Catalog:
         limit: int = MAX_PAGE,
         cursor: str | None = None,
         ids: Collection[str] | None = None,
+        name: str | None = None,
+        state: Readiness | None = None,
+        newest_first: bool = False,
     ) -> Page[Video]:
-        """Oldest first."""
-        query = select(VideoRow).where(col(VideoRow.library_id).in_(scope.library_ids), VideoRow.id > (cursor or ""))
+        query = select(VideoRow).where(col(VideoRow.library_id).in_(scope.library_ids))
+        if cursor:
+            query = query.where(VideoRow.id < cursor if newest_first else VideoRow.id > cursor)
         if ids is not None:
             query = query.where(col(VideoRow.id).in_(ids))
+        if name:
+            query = query.where(col(VideoRow.name).icontains(name, autoescape=True))
         with self.database.read() as session:
-            rows = session.exec(query.order_by(VideoRow.id).limit(limit + 1)).all()
-            return _page(describe(session, rows), limit, lambda video: video.id)
+            if state:
+                query = query.where(readiness(installation(session).serving_model) == state.value)
+            order = col(VideoRow.id).desc() if newest_first else col(VideoRow.id)
+            rows = session.exec(query.order_by(order).limit(limit + 1)).all()
+            return page_of(describe(session, rows), limit, lambda video: video.id)
 
     def video(self, video_id: str, scope: Scope) -> Video:
         with self.database.read() as session:
             return describe(session, [find_video(session, video_id, scope)])[0]
 
     def coverage(self, model: Model, scope: Scope, video_ids: Collection[str] | None) -> Coverage:
-        runs = select(RunRow.id).where(RunRow.content_id == VideoRow.content_id, *runs_by(model.name))
-        searchable = col(VideoRow.inspected) & runs.where(col(RunRow.status).in_(SEARCHABLE)).exists()
-        inspecting = select(JobRow.id).where(JobRow.video_id == VideoRow.id).exists()
-        under_way = inspecting | runs.where(col(RunRow.status).in_(UNFINISHED)).exists()
-        state = case((searchable, Status.READY.value), (under_way, Status.QUEUED.value), else_=Status.FAILED.value)
-        videos = select(state.label("state")).where(col(VideoRow.library_id).in_(scope.library_ids))
+        videos = select(readiness(model.name).label("state")).where(col(VideoRow.library_id).in_(scope.library_ids))
         states = (videos if video_ids is None else videos.where(col(VideoRow.id).in_(video_ids))).subquery()
         with self.database.read() as session:
             counts = Counter(dict(session.exec(select(states.c.state, func.count()).group_by(states.c.state)).all()))
-        return Coverage(videos=counts.total(), unindexed=counts[Status.QUEUED], failed=counts[Status.FAILED])
+        return Coverage(videos=counts.total(), unindexed=counts[Readiness.UNINDEXED], failed=counts[Readiness.FAILED])
 
     def check_exist(self, video_ids: Collection[str], scope: Scope) -> None:
         visible = (col(VideoRow.id).in_(video_ids), col(VideoRow.library_id).in_(scope.library_ids))
@@ -119,7 +133,7 @@ class Catalog:
             video = find_video(session, video_id, scope)
             found = current_runs(session, [video]).get(video.content_id)
             if found and video.inspected and found[1].status in SEARCHABLE:
-                return Indexed(video, found[0].media, found[1].id, MODELS[found[1].model])
+                return Indexed(video, found[0].sha256, found[0].media, found[1].id, MODELS[found[1].model])
             described = describe(session, [video])[0]
         if described.status == Status.FAILED:
             raise ConflictError(f"This video could not be indexed. {described.error}")
@@ -138,7 +152,7 @@ class Catalog:
             query = query.where(ShotRow.start > after)
         with self.database.read() as session:
             rows = session.exec(query.order_by(col(ShotRow.start)).limit(limit + 1))
-            return _page([Shot(start=row.start, end=row.end) for row in rows], limit, lambda shot: shot.start)
+            return page_of([Shot(start=row.start, end=row.end) for row in rows], limit, lambda shot: shot.start)
 
     def keyframes(self, indexed: Indexed, limit: int, after: float | None) -> Page[Keyframe]:
         query = select(KeyframeRow.time).where(KeyframeRow.run_id == indexed.run_id)
@@ -147,7 +161,7 @@ class Catalog:
         with self.database.read() as session:
             times = session.exec(query.order_by(col(KeyframeRow.time)).limit(limit + 1))
             pictures = [Keyframe(video_id=indexed.video.id, time=time) for time in times]
-        return _page(pictures, limit, lambda picture: picture.time)
+        return page_of(pictures, limit, lambda picture: picture.time)
 
     def thumbnail(self, indexed: Indexed, time: float) -> bytes:
         """That of the nearest keyframe in the same shot."""
@@ -168,6 +182,11 @@ class Catalog:
             ).one()
         return self.files.read(thumbnails_key(indexed.run_id), keyframe.thumbnail_offset, keyframe.thumbnail_length)
 
+    def gone_runs(self, run_ids: Collection[int]) -> set[int]:
+        with self.database.read() as session:
+            queries = (select(RunRow.id).where(col(RunRow.id).in_(some)) for some in batched(run_ids, MAX_PAGE))
+            return set(run_ids).difference(*map(session.exec, queries))
+
     def source(self, indexed: Indexed) -> Source:
         return source_of(indexed.video, self.files)
 
@@ -183,6 +202,6 @@ def _no_such_video(video_id: str) -> NotFoundError:
     return NotFoundError(f"There is no video {video_id}. GET /v1/videos lists them.")
 
 
-def _page(items: list[Item], limit: int, position: Callable[[Item], object]) -> Page[Item]:
+def page_of(items: list[Item], limit: int, position: Callable[[Item], object]) -> Page[Item]:
     """`items` has one more than the limit if another page follows."""
     return Page(items=items[:limit], next_cursor=str(position(items[limit - 1])) if len(items) > limit else None)

@@ -111,6 +111,16 @@ class Keyframe(Shape):
         return thumbnail_path(self.video_id, self.time)
 
 
+class SignInLink(Shape):
+    path: str
+    """Put the server's address before it."""
+
+
+def sign_in_path(code: str) -> str:
+    """After the #, which browsers never send, so that it is in no server's log."""
+    return f"/#/sign-in?code={code}"
+
+
 def thumbnail_path(video_id: str, time: float) -> str:
     return f"/v1/videos/{video_id}/thumbnail?time={time}"
 

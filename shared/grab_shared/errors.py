@@ -9,6 +9,14 @@ class InvalidRequestError(GrabError):
     pass
 
 
+class NotSignedInError(GrabError):
+    pass
+
+
+class ForbiddenError(GrabError):
+    pass
+
+
 class NotFoundError(GrabError):
     """It doesn't exist, or it is outside the caller's scope: the two are never told apart."""
 

@@ -1,7 +1,6 @@
 """Adds videos to a library, and removes them."""
 
 import secrets
-import time
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import IO
@@ -123,9 +122,7 @@ def _by_origin(session: Session, library_id: str, origins: Iterable[str]) -> dic
 
 
 def _new_video(library_id: str, name: str, origin: str | None) -> VideoRow:
-    # Ids sort by age, so they page a listing too.
-    video_id = f"{time.time_ns() // 1000:013x}{secrets.token_hex(4)[:7]}"
-    return VideoRow(id=video_id, library_id=library_id, name=name, origin=origin, version=None, size=0)
+    return VideoRow(library_id=library_id, name=name, origin=origin, version=None, size=0)
 
 
 def inspection(video: VideoRow, priority: int) -> JobRow:

@@ -11,6 +11,8 @@ from grab_shared.search_contract import (
     LocalizeRequest,
     Moment,
     Moments,
+    Relevance,
+    RelevanceRequest,
     Results,
     SearchRequest,
 )
@@ -49,3 +51,5 @@ class Search(Protocol):
     def keyframes(self, request: KeyframeRequest, scope: Scope) -> Results[KeyframeHit]: ...
 
     def localize(self, request: LocalizeRequest, scope: Scope) -> Moment: ...
+
+    def relevance(self, request: RelevanceRequest, scope: Scope) -> Relevance: ...

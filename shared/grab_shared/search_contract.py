@@ -129,6 +129,32 @@ class LocalizeRequest(LengthLimits, Description):
         return self
 
 
+class RelevanceRequest(Description):
+    """Give `query` or `steps`."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"video_id": "1a2f6c1d3e90b7a44c1e", "query": "a dog catches a ball"}]}
+    )
+
+    video_id: Id
+    start: Seconds = 0
+    end: Seconds | None = None
+    """By default the video's end."""
+
+
+class Curve(Shape):
+    text: str
+    scores: list[Rounded]
+    """The cosine of this step and the picture at each of `times`."""
+
+
+class Relevance(Shape):
+    times: list[Rounded]
+    """About a second apart. Beyond 2,000 of them, each stands for the best of several."""
+    curves: list[Curve]
+    """One for each step."""
+
+
 class KeyframeHit(Keyframe):
     video_name: str
     score: Rounded

@@ -62,6 +62,7 @@ class Settings(BaseSettings):
     url: HttpUrl | None = None
     key: Key | None = None
     max_upload_size: ByteSize = ByteSize(100 * 10**9)
+    proxy_cache_size: ByteSize = ByteSize(5 * 10**9)
     drain_seconds: PositiveInt = 30
     log_format: Literal["text", "json"] = "text"
 
@@ -104,6 +105,10 @@ class Settings(BaseSettings):
     @property
     def database_file(self) -> Path:
         return self.data / "grab.db"
+
+    @property
+    def key_file(self) -> Path:
+        return self.data / "admin.key"
 
     def require(self, name: str) -> str:
         """A setting that has no default, as text."""

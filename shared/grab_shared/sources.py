@@ -60,6 +60,13 @@ def is_gone(video: VideoRow) -> bool:
     return not video.upload_id and not os.path.exists(path_of_uri(video.origin or ""))  # noqa: PTH110 (it never raises)
 
 
+def is_unchanged(video: VideoRow) -> bool:
+    try:
+        return bool(video.upload_id) or SourceFile.at(path_of_uri(video.origin or "")).version == video.version
+    except OSError:
+        return False
+
+
 def source_of(video: VideoRow, files: FileStore) -> Source:
     """The file that holds the bytes which the video was registered with."""
     if video.upload_id:

@@ -2,16 +2,27 @@
 
 from collections.abc import Sequence
 
-from sqlmodel import Session, col, func, select
+from sqlalchemy import ColumnElement
+from sqlmodel import Session, case, col, func, select
 
 from grab_shared.contract import Job, Video
 from grab_shared.tables import ContentRow, JobKind, JobRow, RunRow, VideoRow, installation, now
-from grab_shared.vocabulary import SEARCHABLE, UNFINISHED, Layer, Status
+from grab_shared.vocabulary import SEARCHABLE, UNFINISHED, Layer, Readiness, Status
 
 
 def runs_by(model_name: str) -> tuple[bool, bool]:
     """The conditions for a run whose vectors this model made."""
     return RunRow.layer == Layer.VISUAL, RunRow.model == model_name
+
+
+def readiness(model_name: str) -> ColumnElement[str]:
+    """A video's, worked out in the database, for counting and filtering many."""
+    runs = select(RunRow.id).where(RunRow.content_id == VideoRow.content_id, *runs_by(model_name))
+    searchable = col(VideoRow.inspected) & runs.where(col(RunRow.status).in_(SEARCHABLE)).exists()
+    inspecting = select(JobRow.id).where(JobRow.video_id == VideoRow.id).exists()
+    under_way = inspecting | runs.where(col(RunRow.status).in_(UNFINISHED)).exists()
+    states = (searchable, Readiness.SEARCHABLE.value), (under_way, Readiness.UNINDEXED.value)
+    return case(*states, else_=Readiness.FAILED.value)
 
 
 def current_runs(session: Session, videos: Sequence[VideoRow]) -> dict[int | None, tuple[ContentRow, RunRow]]:

@@ -4,6 +4,7 @@ Change them together with a migration in `migrations/versions`.
 """
 
 import secrets
+import time
 from dataclasses import fields
 from datetime import UTC, datetime
 from enum import IntEnum
@@ -26,6 +27,11 @@ NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def new_id() -> str:
+    """Ids sort by age, so they page a listing too."""
+    return f"{time.time_ns() // 1000:013x}{secrets.token_hex(4)[:7]}"
 
 
 class InstallationRow(SQLModel, table=True):
@@ -84,7 +90,7 @@ class VideoRow(SQLModel, table=True):
     __tablename__ = "video"
     __table_args__ = (UniqueConstraint("library_id", "origin"),)
 
-    id: str = Field(primary_key=True)
+    id: str = Field(default_factory=new_id, primary_key=True)
     library_id: str = Field(foreign_key="library.id")
     name: str
     origin: str | None  # a URI. Adding the same one again updates this video.
@@ -164,3 +170,45 @@ class JobRow(SQLModel, table=True):
     request_id: str | None = Field(default_factory=telemetry.request_id.get)
     lease: str | None = None  # known only to the worker that holds it
     free_at: datetime = Field(default_factory=now)  # when its lease, or its wait for another attempt, ends
+
+
+class CollectionRow(SQLModel, table=True):
+    __tablename__ = "collection"
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    name: str
+    updated_at: datetime = Field(default_factory=now)
+
+
+class SavedMomentRow(SQLModel, table=True):
+    """It points at a video and a time, and not at a run, so indexing again leaves it alone."""
+
+    __tablename__ = "saved_moment"
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    collection_id: str = Field(foreign_key="collection.id", ondelete="CASCADE", index=True)
+    position: int
+    video_id: str  # no foreign key: what a person wrote outlives the video
+    start: float = Field(sa_type=Double)
+    end: float = Field(sa_type=Double)
+    query: str
+    note: str
+    question: str
+    answer: str
+    created_at: datetime = Field(default_factory=now)
+
+    # The video as it was when the moment was saved.
+    library_id: str = Field(foreign_key="library.id")
+    video_name: str
+    sha256: str
+    rate: str
+    timecode: str | None
+
+
+class TicketRow(SQLModel, table=True):
+    """A sign-in link's code or a session's token, by a digest that can't be used in its place."""
+
+    __tablename__ = "ticket"
+
+    digest: str = Field(primary_key=True)
+    expires_at: datetime

@@ -21,6 +21,14 @@ SEARCHABLE = (Status.READY, Status.PARTIAL)
 UNFINISHED = (Status.QUEUED, Status.INDEXING)
 
 
+class Readiness(StrEnum):
+    """The statuses by what they mean for a search."""
+
+    SEARCHABLE = "searchable"
+    UNINDEXED = "unindexed"
+    FAILED = "failed"
+
+
 class Layer(StrEnum):
     VISUAL = "visual"
 

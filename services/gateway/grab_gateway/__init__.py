@@ -1,1 +1,1 @@
-"""The public REST API."""
+"""The public REST API, and the web app."""

@@ -9,6 +9,8 @@ from grab_shared.search_contract import (
     LocalizeRequest,
     Moment,
     Moments,
+    Relevance,
+    RelevanceRequest,
     Results,
     SearchRequest,
 )
@@ -18,6 +20,7 @@ from grab_shared.web.caller import Caller
 
 DEADLINE_SECONDS = 18  # more than search's own two calls together, so that the one that hangs is the one named
 MOMENT, MOMENTS, HITS = TypeAdapter(Moment), TypeAdapter(Moments), TypeAdapter(Results[KeyframeHit])
+RELEVANCE = TypeAdapter(Relevance)
 
 
 class RemoteSearch:
@@ -32,3 +35,6 @@ class RemoteSearch:
 
     def localize(self, request: LocalizeRequest, scope: Scope) -> Moment:
         return self.caller.call("/v1/localize", Scoped(request=request, scope=scope), MOMENT)
+
+    def relevance(self, request: RelevanceRequest, scope: Scope) -> Relevance:
+        return self.caller.call("/v1/relevance", Scoped(request=request, scope=scope), RELEVANCE)

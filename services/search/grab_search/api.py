@@ -1,5 +1,7 @@
 """The search service over HTTP, for the gateway alone."""
 
+from functools import partial
+
 from fastapi import FastAPI
 
 from grab_shared.messages import Scoped
@@ -10,9 +12,12 @@ from grab_shared.search_contract import (
     LocalizeRequest,
     Moment,
     Moments,
+    Relevance,
+    RelevanceRequest,
     Results,
     SearchRequest,
 )
+from grab_shared.web.door import check_key
 from grab_shared.web.server import guard
 
 
@@ -31,4 +36,8 @@ def create_app(search: Search, internal_key: str) -> FastAPI:
     def localize(message: Scoped[LocalizeRequest]) -> Moment:
         return search.localize(message.request, message.scope)
 
-    return guard(app, internal_key)
+    @app.post("/v1/relevance")
+    def relevance(message: Scoped[RelevanceRequest]) -> Relevance:
+        return search.relevance(message.request, message.scope)
+
+    return guard(app, partial(check_key, internal_key.encode()))

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
+import numpy as np
+
 from grab_search.follower import Follower
 from grab_search.paging import Pager
 from grab_search.query import embed_query
@@ -16,6 +18,7 @@ from grab_shared.messages import Sought, Taken
 from grab_shared.ports import Encoders, Temporal
 from grab_shared.search_contract import (
     CONFIDENT,
+    Curve,
     Description,
     KeyframeHit,
     KeyframeRequest,
@@ -23,6 +26,8 @@ from grab_shared.search_contract import (
     Mark,
     Moment,
     Moments,
+    Relevance,
+    RelevanceRequest,
     Results,
     SearchRequest,
     Step,
@@ -32,6 +37,7 @@ from grab_shared.timeline import Timelines
 from grab_shared.vectors import Floats, Pictures
 from grab_shared.vocabulary import Pivot, Scope, Span
 
+MOST_POINTS = 2000
 ENCODER_CHANGED = "The encoder has just changed. Try again."
 
 
@@ -94,6 +100,16 @@ class SearchService:
             raise NotFoundError("This video has just been deleted or replaced.")
         ranked = Ranked(found[0], query.strength(found[0]), query.confidence(found[0]), [])
         return _moment(ranked, indexed.video.id, indexed.video.name, texts)
+
+    def relevance(self, request: RelevanceRequest, scope: Scope) -> Relevance:
+        indexed = self.catalog.indexed(request.video_id, scope)
+        span = indexed.within(Span(request.start, math.inf if request.end is None else request.end))
+        query, timeline = embed_query(self.encoders(indexed.model), _texts(request)), self.timelines.get(indexed.run_id)
+        first, stop = timeline.samples_in(span)
+        groups = np.arange(0, stop - first, math.ceil((stop - first) / MOST_POINTS))
+        scores = np.maximum.reduceat(query.steps @ timeline.vectors[first:stop].astype(np.float32).T, groups, axis=1)
+        curves = [Curve(text=text, scores=row) for text, row in zip(query.texts, scores.tolist(), strict=True)]
+        return Relevance(times=timeline.times[first + groups].tolist(), curves=curves)
 
     def _ranking(self, request: KeyframeRequest, scope: Scope, picture: Pictures | None) -> Ranking:
         if request.video_ids:

@@ -33,7 +33,7 @@ def split_steps(query: str) -> list[str]:
     """Every word is kept. If there are too many steps, neighbours are joined."""
     lines = "\n".join(" ".join(line.split()) for line in query.splitlines() if line.strip())
     sentences = (" ".join(sentence.split()) for sentence in _STEP_BREAK.split(lines))
-    pieces = [piece for sentence in sentences for piece in _clauses(sentence)]
+    pieces = [piece for sentence in sentences for piece in _clauses(sentence) if piece]
     steps = _join_wordless(_without_numbering(pieces))
     if len(steps) < 2:
         return [query]

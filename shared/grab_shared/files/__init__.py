@@ -1,5 +1,6 @@
 """The file store, addressed by keys such as `runs/7/timeline.npz`."""
 
+from collections.abc import Iterator
 from typing import IO, Literal, Protocol
 
 
@@ -24,6 +25,14 @@ class FileStore(Protocol):
 
     def delete(self, folder: str) -> None:
         """Everything in a folder. It doesn't raise: the records are gone by then, and what is left does no harm."""
+
+
+def chunks_of(file: IO[bytes], most: int = 2**63) -> Iterator[bytes]:
+    """From where it stands. It is closed afterwards."""
+    with file:
+        while chunk := file.read(min(2**18, most)):
+            most -= len(chunk)
+            yield chunk
 
 
 def run_folder(run_id: int) -> str:

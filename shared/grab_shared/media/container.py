@@ -40,7 +40,7 @@ def open_container(source: Source) -> Iterator[InputContainer]:
             yield container
 
 
-def packets(container: InputContainer, *streams: VideoStream) -> Iterator["av.Packet[Stream]"]:
+def packets(container: InputContainer, *streams: Stream) -> Iterator["av.Packet[Stream]"]:
     """All that can be read. Damage ends them early, and callers see that from the times."""
     try:
         yield from (packet for packet in container.demux(*streams) if packet.size)

@@ -1,17 +1,23 @@
 """Decodes frames as a stream, each with its time."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 
 import av
 from av.container import InputContainer
+from av.filter import Graph
 from av.video.stream import VideoStream
+from more_itertools import iter_except, peekable
 
+from grab_shared.errors import UnreadableVideoError
 from grab_shared.files import Source
 from grab_shared.media.container import Clock, open_container, packets, timestamp
 from grab_shared.vocabulary import MediaInfo
+
+SEEK_SECONDS = 5  # a frame that is further ahead is quicker to seek to than to decode up to
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,44 @@ def read_frames(source: Source, info: MediaInfo, start: float = 0, threads: int 
         if first and first.time <= start:
             return chain([first], frames)
     return _read_from(source, info, 0, threads)
+
+
+def frames_at(source: Source, info: MediaInfo, times: Iterable[float], deinterlace: bool = False) -> Iterator[Frame]:
+    """The frame on screen at each of these times, which don't go backwards."""
+    coming: peekable[Frame] = peekable(())
+    shown, reached = None, -float("inf")
+    for time in times:
+        if shown is None or (info.seekable and time - reached > SEEK_SECONDS):
+            frames = read_frames(source, info, time, threads=0)
+            coming = peekable(_deinterlaced(frames) if deinterlace else frames)
+            shown = next(coming, shown)
+        if shown is None:
+            raise UnreadableVideoError("No picture can be decoded there.")
+        while coming and coming.peek().time <= time:
+            shown = next(coming)
+        reached = time
+        yield shown
+
+
+def _deinterlaced(frames: Iterator[Frame]) -> Iterator[Frame]:
+    """At full height, which takes each frame's neighbours."""
+
+    def kind(frame: Frame) -> tuple[bool, int, int, str]:
+        return frame.pixels.interlaced_frame, frame.pixels.width, frame.pixels.height, frame.pixels.format.name
+
+    for (interlaced, width, height, pixel_format), alike in groupby(frames, kind):
+        if not interlaced:
+            yield from alike
+            continue
+        graph = Graph()
+        buffer = graph.add("buffer", f"video_size={width}x{height}:pix_fmt={pixel_format}:time_base=1/1")
+        graph.link_nodes(buffer, graph.add("bwdif", "send_frame"), graph.add("buffersink")).configure()
+        waiting: deque[Frame] = deque()
+        for frame in chain(alike, [None]):
+            waiting.extend([frame] if frame else [])
+            graph.vpush(frame.pixels if frame else None)
+            for pixels in iter_except(graph.vpull, (BlockingIOError, EOFError)):
+                yield replace(waiting.popleft(), pixels=pixels)
 
 
 def _read_from(source: Source, info: MediaInfo, start: float, threads: int) -> Iterator[Frame]:

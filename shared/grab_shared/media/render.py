@@ -1,24 +1,28 @@
 """Turns decoded frames into RGB pictures as a viewer sees them: upright, in square pixels, not HDR."""
 
+import math
+from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from io import BytesIO
+from pathlib import Path
 
 import av
 import numpy as np
 from av.filter import Graph
-from av.video.reformatter import ColorPrimaries, ColorTrc, VideoReformatter
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 from PIL import Image
 
-from grab_shared.errors import UnreadableVideoError
 from grab_shared.files import Source
-from grab_shared.media.frames import read_frames
+from grab_shared.media.frames import frames_at
 from grab_shared.vectors import Pictures
-from grab_shared.vocabulary import MediaInfo
+from grab_shared.vocabulary import MediaInfo, Span
 
 HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 # FFmpeg's scaler refuses these colour matrices (YCgCo, constant luminance, ICtCp...). Wrong hues beat no index.
 RARE_MATRICES = {3, 8, *range(10, 256)}
-BT709_MATRIX = 1
+BT709_MATRIX, UNSTATED_MATRIX = 1, 2
+TILE_PIXELS = 320 * 180
 
 # By the signs of the display matrix's top left 2×2, row by row.
 _TURNS = {
@@ -45,11 +49,11 @@ def displayed_size(pixels: av.VideoFrame, pixel_aspect: float) -> tuple[int, int
 
 
 class Renderer:
-    """Draws one video's frames at one size. It keeps its scalers, since making one can take a second."""
+    """Draws one video's frames at one size."""
 
     def __init__(self, width: int, height: int) -> None:
         self.size = (width, height)
-        self.scaler, self.tone_mapper = VideoReformatter(), VideoReformatter()
+        self.scaler, self.converter = VideoReformatter(), VideoReformatter()
         self.orientation: tuple[int, ...] | None = None
 
     def __call__(self, pixels: av.VideoFrame) -> Image.Image:
@@ -62,11 +66,29 @@ class Renderer:
         if pixels.color_trc in HDR:
             small = self.scaler.reformat(pixels, width, height, threads=1)
             standard = {"dst_color_trc": ColorTrc.BT709, "dst_color_primaries": ColorPrimaries.BT709}
-            rgb = self.tone_mapper.reformat(small, format="rgb24", threads=1, **standard)
+            rgb = _tone_mapper(width, height).reformat(small, format="rgb24", threads=1, **standard)
         else:
             rgb = self.scaler.reformat(pixels, width, height, "rgb24", threads=1)
         picture = Image.fromarray(rgb.to_ndarray())
         return picture.transpose(_TURNS[self.orientation]) if self.orientation in _TURNS else picture
+
+    def for_video(self, pixels: av.VideoFrame) -> av.VideoFrame:
+        """As players expect H.264: BT.709 in 4:2:0. Most frames get there without the detour through RGB."""
+        self.orientation = self.orientation or _orientation(pixels)
+        _use_a_common_matrix(pixels)
+        if pixels.colorspace == UNSTATED_MATRIX and pixels.height >= 720:  # as players guess
+            pixels.colorspace = BT709_MATRIX
+        if self.orientation in _TURNS or pixels.color_trc in HDR:
+            pixels = av.VideoFrame.from_ndarray(np.asarray(self(pixels)))
+        return self.converter.reformat(
+            pixels, *self.size, "yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG, threads=1
+        )
+
+
+@lru_cache(4)
+def _tone_mapper(width: int, height: int) -> VideoReformatter:
+    """Its table takes over a second to work out, so one is kept from call to call. A child has a single thread."""
+    return VideoReformatter()
 
 
 def _use_a_common_matrix(pixels: av.VideoFrame) -> None:
@@ -108,12 +130,17 @@ def to_jpeg(picture: Image.Image, quality: int) -> bytes:
 def frame_as_jpeg(source: Source, info: MediaInfo, time: float) -> bytes:
     """The picture on screen at a time, at full size."""
     # Callers round times to the millisecond, and still mean the frame that starts there.
-    time += 0.00051
-    shown = None
-    for frame in read_frames(source, info, time, threads=0):
-        if shown and frame.time > time:
-            break
-        shown = frame
-    if shown is None:
-        raise UnreadableVideoError("No picture can be decoded there.")
+    (shown,) = frames_at(source, info, [time + 0.00051])
     return to_jpeg(Renderer(info.width, info.height)(shown.pixels), quality=90)
+
+
+def write_filmstrip(source: Source, info: MediaInfo, span: Span, count: int, path: Path) -> Iterator[None]:
+    """Small pictures side by side, each from the middle of its share of the span. It yields after each."""
+    scale = min(math.sqrt(TILE_PIXELS / (info.width * info.height)), 640 / max(info.width, info.height), 1)
+    width, height = (max(round(side * scale), 1) for side in (info.width, info.height))
+    strip, draw = Image.new("RGB", (count * width, height)), Renderer(width, height)
+    times = (span.start + (index + 0.5) * span.seconds / count for index in range(count))
+    for index, frame in enumerate(frames_at(source, info, times)):
+        strip.paste(draw(frame.pixels), (index * width, 0))
+        yield
+    path.write_bytes(to_jpeg(strip, quality=75))

@@ -1,4 +1,4 @@
-"""Gives every request an id, and times and logs it."""
+"""Gives every request an id and our headers, and times and logs it."""
 
 import re
 import secrets
@@ -13,6 +13,8 @@ from grab_shared.telemetry import events, request_id
 
 REQUESTS = Histogram("grab_http_request_duration_seconds", "Time to answer a request.", ["method", "route", "status"])
 REQUEST_ID = "X-Request-Id"
+# No shared cache may keep a reply, and no browser may take a user's file for a page.
+EVERY_REPLY = {"Cache-Control": "private, no-cache", "X-Content-Type-Options": "nosniff"}
 
 
 class Observe:
@@ -31,7 +33,7 @@ class Observe:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                MutableHeaders(scope=message)[REQUEST_ID] = identity
+                MutableHeaders(scope=message).update(EVERY_REPLY | {REQUEST_ID: identity})
             await send(message)
 
         try:

@@ -13,14 +13,18 @@ from starlette.exceptions import HTTPException
 from grab_shared.contract import Shape, explain_faults
 from grab_shared.errors import (
     ConflictError,
+    ForbiddenError,
     GrabError,
     InvalidRequestError,
     NotFoundError,
+    NotSignedInError,
     UnavailableError,
     UnreadableVideoError,
 )
 
 MEDIA_TYPE = "application/problem+json"
+# Apart, because these are not passed on: one service that refuses another is an outage to the caller.
+REFUSALS = {NotSignedInError: 401, ForbiddenError: 403}
 STATUSES = {
     InvalidRequestError: 422,
     NotFoundError: 404,
@@ -31,7 +35,8 @@ STATUSES = {
 MEANINGS = {
     400: "The body can't be parsed.",
     401: "The key is missing or wrong.",
-    404: "There is no such video or library.",
+    403: "The caller may not do this.",
+    404: "There is no such thing, or the caller may not see it.",
     409: "The video is not indexed, or its file can't be read.",
     413: "The body is too large.",
     422: "The request is not valid.",
@@ -56,6 +61,13 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) 
     return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
 
 
+def problem_for(error: GrabError) -> Response:
+    if isinstance(error, UnavailableError):
+        log.warning("%s", error.for_operators)
+    challenge = {"WWW-Authenticate": "Bearer"} if isinstance(error, NotSignedInError) else None
+    return problem((REFUSALS | STATUSES).get(type(error), 503), str(error), challenge)
+
+
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """The errors that a route can give, for its OpenAPI entry."""
     content = {MEDIA_TYPE: {"schema": Problem.model_json_schema(mode="serialization")}}
@@ -65,9 +77,7 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
 def answer_errors_with_problems(app: FastAPI) -> None:
     @app.exception_handler(GrabError)
     async def ours(_: Request, error: GrabError) -> Response:
-        if isinstance(error, UnavailableError):
-            log.warning("%s", error.for_operators)
-        return problem(STATUSES.get(type(error), 503), str(error))
+        return problem_for(error)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:

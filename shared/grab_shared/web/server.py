@@ -8,17 +8,17 @@ from fastapi import FastAPI
 from pydantic import ByteSize
 
 from grab_shared.errors import GrabError
-from grab_shared.web.door import Door
+from grab_shared.web.door import Admit, Door
 from grab_shared.web.observe import Observe
 from grab_shared.web.problems import answer_errors_with_problems
 
 KEEP_ALIVE_SECONDS = 75  # longer than proxies keep an idle connection, so that they never reuse one as we close it
 
 
-def guard(app: FastAPI, key: str, size_limits: Mapping[str, ByteSize] | None = None) -> FastAPI:
-    """What every service has: a key on its `/v1` routes, problems for errors, request ids and metrics."""
+def guard(app: FastAPI, admit: Admit, size_limits: Mapping[str, ByteSize] | None = None) -> FastAPI:
+    """What every service has: a check on its `/v1` routes, problems for errors, request ids and metrics."""
     answer_errors_with_problems(app)
-    app.add_middleware(Door, key=key, size_limits=size_limits or {})
+    app.add_middleware(Door, admit=admit, size_limits=size_limits or {})
     app.add_middleware(Observe)
     return app
 

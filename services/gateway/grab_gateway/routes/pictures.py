@@ -1,14 +1,13 @@
 """What is inside one indexed video."""
 
-from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import StreamingResponse
 
-from grab_gateway.backend import IndexedVideo, TheBackend
-from grab_gateway.routes.videos import CURSOR, Limit
+from grab_gateway.backend import CURSOR, IndexedVideo, Limit, TheBackend, TheSpan
+from grab_gateway.downloads import binary, send_file
 from grab_shared.contract import MAX_PAGE, Keyframe, Page, Seconds, Shot
-from grab_shared.media.render import frame_as_jpeg
 from grab_shared.web.problems import problems
 
 router = APIRouter(prefix="/v1/videos/{video_id}", tags=["Pictures"], responses=problems(404, 409))
@@ -46,5 +45,16 @@ def get_thumbnail(video: IndexedVideo, backend: TheBackend, time: Time) -> Jpeg:
 def get_frame(video: IndexedVideo, backend: TheBackend, time: Time) -> Jpeg:
     """The exact picture on screen at a time, at full size. It is decoded from the video's file."""
     video.check_time(time)
-    task = partial(frame_as_jpeg, backend.catalog.source(video), video.media, time)
-    return Jpeg(backend.sandbox.call(task, backend.settings.decode_timeout))
+    return Jpeg(backend.darkroom.frame(video, time))
+
+
+@router.get("/filmstrip", response_class=Response, responses=binary(Jpeg.media_type))
+def get_filmstrip(
+    video: IndexedVideo,
+    span: TheSpan,
+    backend: TheBackend,
+    request: Request,
+    count: Annotated[int, Query(ge=1, le=50)] = 12,
+) -> StreamingResponse:
+    """`count` small pictures side by side, each from the middle of its share of the span."""
+    return send_file(request, backend.darkroom.filmstrip(video, span, count), Jpeg.media_type)

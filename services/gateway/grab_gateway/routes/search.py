@@ -1,6 +1,5 @@
 """Finding moments."""
 
-from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, File, Form, UploadFile
@@ -9,13 +8,14 @@ from pydantic import ByteSize, ValidationError
 from grab_gateway.backend import CallerScope, TheBackend
 from grab_shared.contract import explain_faults
 from grab_shared.errors import InvalidRequestError
-from grab_shared.media.still import read_picture
 from grab_shared.search_contract import (
     KeyframeHit,
     KeyframeRequest,
     LocalizeRequest,
     Moment,
     Moments,
+    Relevance,
+    RelevanceRequest,
     Results,
     SearchRequest,
 )
@@ -47,8 +47,7 @@ def search_by_picture(
         request = SearchRequest.model_validate_json(options)
     except ValidationError as error:
         raise InvalidRequestError(f"In options: {explain_faults(error.errors())}") from None
-    read = partial(read_picture, file.file.read(), backend.catalog.serving_model())
-    return backend.search.moments(request, scope, backend.sandbox.call(read, backend.settings.decode_timeout))
+    return backend.search.moments(request, scope, backend.darkroom.example(file.file.read()))
 
 
 @router.post("/search/keyframes")
@@ -61,3 +60,9 @@ def search_keyframes(request: KeyframeRequest, backend: TheBackend, scope: Calle
 def localize_moment(request: LocalizeRequest, backend: TheBackend, scope: CallerScope) -> Moment:
     """The start and end of the moment around a time that you have chosen."""
     return backend.search.localize(request, scope)
+
+
+@router.post("/relevance")
+def get_relevance(request: RelevanceRequest, backend: TheBackend, scope: CallerScope) -> Relevance:
+    """How well a video's pictures match a description, through time."""
+    return backend.search.relevance(request, scope)

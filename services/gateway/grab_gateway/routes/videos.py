@@ -1,19 +1,17 @@
 """Adding, listing and removing videos."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, File, Form, Query, UploadFile
 
-from grab_gateway.backend import CallerScope, TheBackend, VideoId
+from grab_gateway.backend import CallerScope, Cursor, Limit, TheBackend, VideoId
 from grab_shared.contract import MAX_PAGE, Id, Job, Page, Video
+from grab_shared.edit_contract import Writing
 from grab_shared.errors import InvalidRequestError, NotFoundError
-from grab_shared.vocabulary import DEFAULT_LIBRARY
+from grab_shared.vocabulary import DEFAULT_LIBRARY, Readiness
 from grab_shared.web.problems import problems
 
 router = APIRouter(prefix="/v1/videos", tags=["Videos"])
-
-Limit = Annotated[int, Query(ge=1, le=MAX_PAGE, description="The most items to return.")]
-CURSOR = "The `next_cursor` of the page before."
 
 
 @router.post("", status_code=202, responses=problems(400, 404, 413))
@@ -44,11 +42,14 @@ def list_videos(
     backend: TheBackend,
     scope: CallerScope,
     limit: Limit = 100,
-    cursor: Annotated[Id | None, Query(description=CURSOR)] = None,
+    cursor: Cursor = None,
     ids: Annotated[list[Id] | None, Query(alias="id", max_length=MAX_PAGE, description="Only these.")] = None,
+    name: Annotated[Writing | None, Query(description="Only those whose name holds this.")] = None,
+    state: Readiness | None = None,
+    order: Literal["oldest", "newest"] = "oldest",
 ) -> Page[Video]:
-    """Oldest first."""
-    return backend.catalog.videos(scope, limit, cursor, ids)
+    """In the order that they were added, or its reverse."""
+    return backend.catalog.videos(scope, limit, cursor, ids, name, state, newest_first=order == "newest")
 
 
 @router.get("/{video_id}", responses=problems(404))

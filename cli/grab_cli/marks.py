@@ -1,0 +1,47 @@
+"""Reads the spans and collections that users name on the command line."""
+
+import re
+from fractions import Fraction
+
+from grab_cli.client import Client, every_item, resolve_videos
+from grab_cli.start import checking
+from grab_shared.contract import Video
+from grab_shared.edit_contract import Collection
+from grab_shared.errors import GrabError
+from grab_shared.search_contract import Mark
+from grab_shared.timebase import Timebase, countable_rate
+
+
+def mark_of(client: Client, reference: str, start: str, end: str) -> Mark:
+    video, *others = resolve_videos(client, [reference])
+    if others:
+        raise GrabError(f"{reference} is a folder. Name one video.")
+    with checking():
+        return Mark(video_id=video.id, start=_seconds(start, video), end=_seconds(end, video))
+
+
+def _seconds(text: str, video: Video) -> float:
+    if re.fullmatch(r"(\d+:){0,2}(\d+\.?\d*|\.\d+)", text):
+        return sum(float(part) * 60.0**place for place, part in enumerate(reversed(text.split(":"))))
+    if parts := re.fullmatch(r"(\d\d:[0-5]\d:[0-5]\d)[:;](\d+)", text):
+        base = Timebase.starting_at(countable_rate(Fraction(video.frame_rate or 25)), video.timecode or "")
+        label = f"{parts[1]}{';' if base.drop_frame else ':'}{parts[2]}"
+        if base.timecode(frame := base.frame_at(label)) == label:
+            return base.seconds(frame)
+        raise GrabError(
+            f"{video.name} has no frame {text}: it counts {base.nominal} a second, from {base.timecode(0)}."
+        )
+    raise GrabError(f"{text} is not a time. Give seconds, a time such as 1:02.50, or a timecode such as 01:00:02:12.")
+
+
+def matching_collection(client: Client, reference: str) -> Collection | None:
+    found = [each for each in every_item(client.page_of_collections) if reference in (each.id, each.name)]
+    if len(found) > 1:
+        raise GrabError(f"{len(found)} collections are called {reference}. Give an id, from `grab collection list`.")
+    return found[0] if found else None
+
+
+def find_collection(client: Client, reference: str) -> Collection:
+    if found := matching_collection(client, reference):
+        return found
+    raise GrabError(f"There is no collection {reference}. `grab collection list` shows them all.")

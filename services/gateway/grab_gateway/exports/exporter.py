@@ -1,0 +1,123 @@
+"""Gathers what an export needs, and hands it to the format's writer."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.util import find_spec
+from io import BytesIO
+from typing import NamedTuple
+from zipfile import ZipFile, ZipInfo
+
+from grab_gateway.collections import Collections
+from grab_gateway.darkroom import Darkroom
+from grab_gateway.exports.edl import write_edl
+from grab_gateway.exports.paths import media_urls
+from grab_gateway.exports.sequence import Footage, Sequence, lay_out
+from grab_gateway.exports.table import write_csv
+from grab_gateway.file_names import clip_name, plain_name
+from grab_shared.catalog import Catalog, Indexed
+from grab_shared.edit_contract import ExportFormat, ExportRequest, NotedMark
+from grab_shared.errors import ConflictError
+from grab_shared.files import chunks_of
+from grab_shared.media.tracks import Tracks
+from grab_shared.vocabulary import Scope
+
+MEDIA_TYPES = {
+    ExportFormat.OTIO: "application/vnd.pixar.opentimelineio+json",
+    ExportFormat.EDL: "text/plain",
+    ExportFormat.XML: "application/xml",
+    ExportFormat.CSV: "text/csv",
+    ExportFormat.ZIP: "application/zip",
+}
+UNREACHABLE = Tracks(channels=(2,), reel=None, browser_type=None)  # the likeliest, for a file that is offline
+
+
+class Export(NamedTuple):
+    name: str
+    chunks: Iterator[bytes]
+
+
+@dataclass(frozen=True)
+class Exporter:
+    catalog: Catalog
+    collections: Collections
+    darkroom: Darkroom
+
+    def export(self, request: ExportRequest, scope: Scope) -> Export:
+        """Whatever can be refused is, before the first byte."""
+        name, marks = self._marks(request, scope)
+        videos = {video_id: self.catalog.indexed(video_id, scope) for video_id in {mark.video_id for mark in marks}}
+        for mark in marks:
+            videos[mark.video_id].within(mark.span)
+        urls = media_urls([each.video for each in videos.values()], request)
+        footage = {video_id: self._footage(video, urls[video_id]) for video_id, video in videos.items()}
+        sequence = lay_out(name, [(footage[mark.video_id], mark) for mark in marks], request)
+        file_name = f"{plain_name(name)}.{request.format}"
+        if request.format != ExportFormat.ZIP:
+            return Export(file_name, iter([_write(sequence, request).encode()]))
+        for event in sequence.events:
+            self.darkroom.check_clip(videos[event.footage.video_id], event.span)
+        return Export(file_name, self._zip(sequence, videos))
+
+    def _marks(self, request: ExportRequest, scope: Scope) -> tuple[str, list[NotedMark]]:
+        if request.collection_id is None:
+            return request.name or "GRAB moments", request.moments or []
+        saved = self.collections.moments(request.collection_id, scope)
+        if not saved:
+            raise ConflictError("This collection is empty. Save a moment in it first.")
+        for number, moment in enumerate(saved, 1):
+            if not moment.state.same_pictures:
+                raise ConflictError(
+                    f"Moment {number}, in {moment.video_name}, is {moment.state}: it may show other pictures now. "
+                    "Index its file, trim it again, or remove it."
+                )
+        name = request.name or self.collections.get(request.collection_id, scope).name
+        return name, [NotedMark.model_validate(moment.model_dump()) for moment in saved]
+
+    def _footage(self, video: Indexed, url: str) -> Footage:
+        try:
+            tracks = self.darkroom.tracks(video)
+        except ConflictError:
+            tracks = UNREACHABLE
+        return Footage(video.video.id, video.video.name, url, video.media, tracks.channels, tracks.reel)
+
+    def _zip(self, sequence: Sequence, videos: dict[str, Indexed]) -> Iterator[bytes]:
+        """Each clip is sent as it is made, so that a long collection neither waits nor fills the disk."""
+        pipe = _Pipe()
+        with ZipFile(pipe, "w") as archive:
+            for number, event in enumerate(sequence.events, 1):
+                video = videos[event.footage.video_id]
+                name = f"{number:03} {clip_name(video.video.name, video.media, event.span)}"
+                entry = ZipInfo(name, time.localtime()[:6])
+                with archive.open(entry, "w", force_zip64=True) as target:
+                    for chunk in chunks_of(self.darkroom.clip(video, event.span)):
+                        target.write(chunk)
+                        yield pipe.drain()
+        yield pipe.drain()
+
+
+class _Pipe(BytesIO):
+    """ZipFile writes straight ahead to a file that can't say where it is."""
+
+    def tell(self) -> int:
+        raise OSError
+
+    def drain(self) -> bytes:
+        written = self.getvalue()
+        self.truncate(self.seek(0))
+        return written
+
+
+def _write(sequence: Sequence, request: ExportRequest) -> str:
+    if request.format == ExportFormat.CSV:
+        return write_csv(sequence)
+    if request.format == ExportFormat.EDL:
+        return write_edl(sequence, request.long_reels)
+    if not find_spec("opentimelineio"):
+        raise ConflictError(
+            "This format needs OpenTimelineIO, which has no ready build for this Python. "
+            "Compile it with `pip install otio-fcp-adapter`, or run GRAB on Python 3.13."
+        )
+    from grab_gateway.exports.timeline import write_otio, write_xml
+
+    return write_otio(sequence) if request.format == ExportFormat.OTIO else write_xml(sequence)

@@ -1,0 +1,119 @@
+import { useState } from "preact/hooks";
+import { collectionPath, get, patch, remove, savedPath } from "../core/api.js";
+import { count, length } from "../core/format.js";
+import { useLoad, useTitle } from "../core/hooks.js";
+import { html } from "../core/html.js";
+import { go, link } from "../core/route.js";
+import { Dialog, IconButton, IconLink } from "../parts/controls.js";
+import { Empty, Loading, Notice, Problem, attempt, toast } from "../parts/feedback.js";
+import { Icon } from "../parts/icon.js";
+import { Preview } from "../parts/preview.js";
+import { ClipButton, ExportDialog } from "./export.js";
+import { FLAGS, NoteFields } from "./keeping.js";
+import { NameDialog } from "./list.js";
+
+export function CollectionPage({ params }) {
+  const id = params.get("id");
+  const path = collectionPath(id);
+  const { data, error, reload } = useLoad(
+    (signal) => Promise.all([get(path, {}, signal), get(`${path}/moments`, {}, signal)]),
+    [id],
+  );
+  const [dialog, setDialog] = useState(null);
+  useTitle(data?.[0].name);
+  if (!data) return error ? html`<${Problem} error=${error} retry=${reload} />` : html`<${Loading} />`;
+
+  const [{ name, seconds }, { items: moments }] = data;
+  const close = () => setDialog(null);
+  const dialogs = {
+    rename: html`<${NameDialog}
+      title="Rename"
+      confirm="Rename"
+      name=${name}
+      onClose=${close}
+      onConfirm=${(fields) => patch(path, fields).then(reload)}
+    />`,
+    delete: html`<${Dialog}
+      title="Delete this collection?"
+      confirm="Delete"
+      danger
+      onClose=${close}
+      onConfirm=${() => remove(path).then(() => go(link("collections")))}
+    >
+      <p>
+        <strong>${name}</strong> and the notes on its ${count(moments.length, "moment")} will be gone. No video is
+        touched.
+      </p>
+    <//>`,
+    export: html`<${ExportDialog}
+      what=${{ collection_id: id }}
+      videoIds=${[...new Set(moments.map((each) => each.video_id))]}
+      onClose=${close}
+    />`,
+  };
+  return html`
+    <header class="row">
+      <${IconLink} icon="back" label="All collections" href=${link("collections")} />
+      <h1 class="name">${name}</h1>
+      <span class="soft grow facts">${count(moments.length, "moment")} · ${length(seconds)}</span>
+      <${IconButton} icon="pencil" label="Rename" onClick=${() => setDialog("rename")} />
+      <${IconButton} icon="trash" label="Delete the collection" onClick=${() => setDialog("delete")} />
+      <button class="primary" disabled=${!moments.length} onClick=${() => setDialog("export")}>
+        <${Icon} name="download" />Export…
+      </button>
+    </header>
+    <${Problem} error=${error} retry=${reload} />
+    ${
+      moments.length
+        ? html`<ol class="saved">
+            ${moments.map((moment, index) => html`<${SavedMoment} key=${moment.id} collection=${id} isLast=${index === moments.length - 1} ...${{ moment, index, reload }} />`)}
+          </ol>`
+        : html`<${Empty} icon="keep" title="Nothing is saved here yet">
+            <p>Open a search result, trim it, and press S.</p>
+            <a class="button primary" href=${link("search")}>Find a moment</a>
+          <//>`
+    }
+    ${dialogs[dialog]}
+  `;
+}
+
+function SavedMoment({ collection, moment, index, isLast, reload }) {
+  const [removing, setRemoving] = useState(false);
+  const { id, video_id, start, end, state } = moment;
+  const path = savedPath(collection, id);
+  const address = link("moment", { video: video_id, in: start, out: end, q: moment.query, collection, saved: id });
+  const move = (by) => attempt(() => patch(path, { position: index + by }).then(reload));
+  const annotate = ({ target: { name, value } }) =>
+    attempt(() => patch(path, { [name]: value }).then(() => toast(`The ${name} is saved.`)));
+  return html`
+    <li class="panel">
+      <a href=${state === "deleted" ? null : address}>
+        ${moment.thumbnail_url ? html`<${Preview} moment=${moment} />` : html`<div class="preview"><${Icon} name="alert" /></div>`}
+        <strong class="name" title=${moment.video_name}>${index + 1}. ${moment.video_name}</strong>
+        <span class="time">${moment.start_timecode} · ${length(end - start)}</span>
+      </a>
+      <div class="notes">
+        ${state !== "ok" && html`<${Notice}>${FLAGS[state]}<//>`}
+        <${NoteFields} moment=${moment} onChange=${annotate} />
+      </div>
+      <div class="actions">
+        <${IconButton} icon="up" label="Move up" disabled=${index === 0} onClick=${() => move(-1)} />
+        <${IconButton} icon="down" label="Move down" disabled=${isLast} onClick=${() => move(1)} />
+        <${ClipButton} moment=${moment} disabled=${state !== "ok"} />
+        <${IconButton} icon="trash" label="Remove" onClick=${() => setRemoving(true)} />
+      </div>
+      ${
+        removing &&
+        html`<${Dialog}
+          title="Remove this moment?"
+          confirm="Remove"
+          danger
+          onConfirm=${() => remove(path).then(reload)}
+          onClose=${() => setRemoving(false)}
+        >
+          <p>Its notes go with it. The video stays in the library.</p>
+        <//>`
+      }
+    </li>
+  `;
+}

@@ -1,0 +1,130 @@
+// Uploads carry on from page to page, a few at a time.
+
+import { upload } from "../core/api.js";
+import { bytes, count, percent } from "../core/format.js";
+import { useWindowEvent } from "../core/hooks.js";
+import { html } from "../core/html.js";
+import { go, link, route } from "../core/route.js";
+import { store, useStore } from "../core/store.js";
+import { IconButton } from "../parts/controls.js";
+import { attempt, toast } from "../parts/feedback.js";
+import { searchByPicture } from "../search/page.js";
+
+const AT_ONCE = 2; // browsers allow six connections, and searches need some
+const MOST_SHOWN = 8;
+const VIDEO_NAME =
+  /^[^.].*\.(3gp|asf|avi|dv|flv|gxf|h26[45]|m2ts?|m[24]v|mkv|mov|mp4|mpe?g|mts|mxf|ogv|ts|vob|webm|wmv)$/is;
+
+const uploads = store([]);
+/** Counts the uploads that have finished, for pages that list videos. */
+export const uploaded = store(0);
+
+const pending = (list) => list.filter(({ error }) => !error);
+const drop = (item) => uploads.set(uploads.value.filter((each) => each !== item));
+function update(item, changes) {
+  Object.assign(item, changes);
+  uploads.set([...uploads.value]);
+}
+
+export function addUploads(files) {
+  uploads.set([...uploads.value, ...files.map((file) => ({ file, progress: 0 }))]);
+  advance();
+}
+
+function advance() {
+  for (const item of pending(uploads.value)
+    .slice(0, AT_ONCE)
+    .filter(({ cancel }) => !cancel)) {
+    item.cancel = new AbortController();
+    upload(item.file, (progress) => update(item, { progress }), item.cancel.signal)
+      .then(() => {
+        drop(item);
+        uploaded.set(uploaded.value + 1);
+      })
+      .catch((error) => update(item, { error }))
+      .finally(advance);
+  }
+}
+
+/** A picture that is dropped on the search page is searched for. Other files, and folders' videos, are uploaded. */
+export function useDropAnywhere() {
+  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+  const highlight = (on) => document.body.classList.toggle("dropping", on);
+  useWindowEvent("dragover", (event) => {
+    if (hasFiles(event)) event.preventDefault();
+    highlight(hasFiles(event));
+  });
+  useWindowEvent("dragleave", (event) => event.relatedTarget || highlight(false));
+  useWindowEvent("drop", (event) => {
+    highlight(false);
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    const { files, items } = event.dataTransfer;
+    if (route.value.page === "search" && files[0]?.type.startsWith("image/")) return searchByPicture(files[0]);
+    const dropped = [...items]
+      .filter(({ kind }) => kind === "file")
+      .map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
+    attempt(async () => {
+      const found = (
+        await Promise.all(dropped.map(([entry, file]) => (entry?.isDirectory ? videosIn(entry) : file)))
+      ).flat();
+      if (!found.length) return toast("There are no videos in that folder.");
+      addUploads(found);
+      go(link("library"));
+    });
+  });
+  useWindowEvent("beforeunload", (event) => pending(uploads.value).length && event.preventDefault());
+}
+
+async function videosIn(folder) {
+  const [reader, files] = [folder.createReader(), []];
+  for (let entries; (entries = await new Promise((...settle) => reader.readEntries(...settle))).length;) {
+    for (const entry of entries) {
+      if (entry.isDirectory && !entry.name.startsWith(".")) files.push(...(await videosIn(entry)));
+      else if (VIDEO_NAME.test(entry.name)) files.push(await new Promise((...settle) => entry.file(...settle)));
+    }
+  }
+  return files;
+}
+
+export function UploadCount() {
+  const all = useStore(uploads);
+  const left = pending(all).length;
+  const text = left ? `Uploading ${count(left, "video")}` : `${count(all.length, "upload")} failed`;
+  return all.length > 0 && html`<a class="chip" href=${link("library")}>${text}</a>`;
+}
+
+export function Uploads() {
+  const all = useStore(uploads);
+  function retry(item) {
+    drop(item);
+    addUploads([item.file]);
+  }
+  function cancel(item) {
+    drop(item);
+    item.cancel?.abort();
+  }
+  const shown = [...pending(all).slice(0, MOST_SHOWN), ...all.filter(({ error }) => error)];
+  return (
+    all.length > 0 &&
+    html`
+      <ul class="panel uploads" aria-label="Uploads">
+        ${shown.map(
+          (item) =>
+            html` <li key=${item} class="row">
+              <span class="name grow">${item.file.name}</span>
+              ${
+                item.error
+                  ? html`<span class="bad" role="alert">${item.error.message}</span
+                      ><${IconButton} icon="retry" label="Upload again" onClick=${() => retry(item)} />`
+                  : html`<span class="time">${percent(item.progress)} of ${bytes(item.file.size)}</span
+                      ><progress value=${item.progress} aria-label="Uploaded" />`
+              }
+              <${IconButton} icon="close" label="Cancel the upload" onClick=${() => cancel(item)} />
+            </li>`,
+        )}
+        ${all.length > shown.length && html`<li class="soft">And ${all.length - shown.length} more.</li>`}
+      </ul>
+    `
+  );
+}

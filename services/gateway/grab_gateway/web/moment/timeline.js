@@ -1,0 +1,149 @@
+// The filmstrip: pictures, cuts, the relevance curve, the playhead, and handles for in and out.
+
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { clamp } from "../core/format.js";
+import { useLatest, useSettled, useShortcuts } from "../core/hooks.js";
+import { html } from "../core/html.js";
+import { useStore } from "../core/store.js";
+import { IconButton } from "../parts/controls.js";
+import { Tile, useFilmstrip } from "../parts/tiles.js";
+import { Curves } from "./curves.js";
+
+const SNAP_PIXELS = 7;
+const MOST_CUTS = 300; // more than this in view would paint it solid
+
+/** The stretch of the video that is in view, which keeps the playhead and newly proposed ends inside it. */
+function useView(transport, span) {
+  const { duration } = transport;
+  function within(from, seconds) {
+    seconds = clamp(seconds, Math.min(1, duration), duration);
+    return { from: clamp(from, 0, duration - seconds), seconds };
+  }
+  function around({ start, end }) {
+    const margin = Math.max(0.5 * (end - start), 5);
+    return within(start - margin, end - start + 2 * margin);
+  }
+  const [view, setView] = useState(() => around(span));
+  const latest = useLatest(view);
+  const isOutside = (time) =>
+    time < latest.current.from - 0.001 || time > latest.current.from + latest.current.seconds + 0.001;
+  const centre = (time) => setView(({ seconds }) => within(time - seconds / 2, seconds));
+  useEffect(() => transport.time.listen((time) => isOutside(time) && centre(time)), []);
+  useEffect(() => void (isOutside(span.start) && isOutside(span.end) && setView(around(span))), [span]);
+  return {
+    ...view,
+    fit: (shown) => setView(around(shown)),
+    zoom: (factor) => setView(({ seconds }) => within(transport.time.value - (seconds * factor) / 2, seconds * factor)),
+  };
+}
+
+/** Handlers that report where the pointer is, in seconds, from its press until its release. */
+function dragging(element, from, seconds, onTime) {
+  function report(event) {
+    const box = element.current.getBoundingClientRect();
+    onTime(from + clamp((event.clientX - box.left) / box.width, 0, 1) * seconds, seconds / box.width, event);
+  }
+  return {
+    onPointerDown(event) {
+      event.stopPropagation();
+      event.currentTarget.setPointerCapture(event.pointerId);
+      if (event.currentTarget === element.current) report(event);
+    },
+    onPointerMove: (event) => event.currentTarget.hasPointerCapture(event.pointerId) && report(event),
+  };
+}
+
+export function Timeline({ video, playable, transport, marks, cuts, pivot, query, proposals }) {
+  const { base, duration, lastFrame } = transport;
+  const [track, overview] = [useRef(), useRef()];
+  const view = useView(transport, marks.span);
+  useLayoutEffect(() => view.fit(marks.span), [proposals]);
+  useShortcuts({ "+": () => view.zoom(0.5), "=": () => view.zoom(0.5), "-": () => view.zoom(2) });
+
+  const place = (time, { from, seconds } = view) => `${(100 * (time - from)) / seconds}%`;
+  const between = (start, end, scale = view) => ({
+    left: place(start, scale),
+    width: `${(100 * (end - start)) / scale.seconds}%`,
+  });
+  const whole = { from: 0, seconds: duration };
+  const inView = (time) => time >= view.from - 0.001 && time <= view.from + view.seconds + 0.001;
+  const shownCuts = cuts.map(base.timeOf).filter(inView);
+  const scrub = (time) => transport.seekFrame(base.frameAt(time));
+
+  function handle(label, time, frame, least, most, isOut, setFrame) {
+    function moveTo(wanted) {
+      setFrame(clamp(wanted, least, most));
+      transport.seekFrame(clamp(wanted, least, most));
+    }
+    function drag(to, secondsPerPixel, { altKey }) {
+      const cut = !altKey && shownCuts.find((each) => Math.abs(each - to) < SNAP_PIXELS * secondsPerPixel);
+      moveTo(isOut ? base.frameBefore(cut || to) : base.frameAt(cut || to));
+    }
+    function nudge(event) {
+      const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      if (!step || event.altKey || event.metaKey) return;
+      event.preventDefault();
+      moveTo(frame + step * (event.shiftKey ? base.nominal : 1));
+    }
+    return (
+      inView(time) &&
+      html`<div
+        class="handle ${isOut ? "out" : "in"}"
+        style=${{ left: place(time) }}
+        role="slider"
+        tabindex="0"
+        aria-label=${label}
+        aria-valuemin=${least}
+        aria-valuemax=${most}
+        aria-valuenow=${frame}
+        aria-valuetext=${base.timecode(frame)}
+        onKeyDown=${nudge}
+        ...${dragging(track, view.from, view.seconds, drag)}
+      />`
+    );
+  }
+
+  return html`
+    <section class="timeline" aria-label="Filmstrip">
+      <div ref=${track} class="track" ...${dragging(track, view.from, view.seconds, scrub)}>
+        <div class="layers">
+          <div class="ruler time" aria-hidden="true">
+            ${[0, 0.25, 0.5, 0.75].map((share) => html`<span>${base.timecode(base.frameAt(view.from + share * view.seconds))}</span>`)}
+          </div>
+          ${playable && html`<${Pictures} video=${video} view=${view} between=${between} />`}
+          <${Curves} videoId=${video.id} duration=${duration} query=${query} view=${view} />
+          ${shownCuts.length < MOST_CUTS && shownCuts.map((time) => html`<i class="cut" style=${{ left: place(time) }} />`)}
+          <i class="shade" style=${between(0, marks.span.start)} />
+          <i class="shade" style=${between(marks.span.end, duration)} />
+          <i class="kept" style=${between(marks.span.start, marks.span.end)} />
+          ${pivot !== null && html`<i class="pivot" title="Pivot" style=${{ left: place(pivot) }} />`}
+          <${Playhead} transport=${transport} place=${place} />
+        </div>
+        ${handle("In point", marks.span.start, marks.first, 0, marks.last, false, marks.setFirst)}
+        ${handle("Out point", marks.span.end, marks.last, marks.first, lastFrame, true, marks.setLast)}
+      </div>
+      <div class="row">
+        <div ref=${overview} class="overview" title="The whole video" ...${dragging(overview, 0, duration, scrub)}>
+          <i class="window" style=${between(view.from, view.from + view.seconds, whole)} />
+          <i class="kept" style=${between(marks.span.start, marks.span.end, whole)} />
+          <${Playhead} transport=${transport} place=${(time) => place(time, whole)} />
+        </div>
+        <${IconButton} icon="minus" label="Zoom out" keys="−" onClick=${() => view.zoom(2)} />
+        <${IconButton} icon="fit" label="Fit the moment" onClick=${() => view.fit(marks.span)} />
+        <${IconButton} icon="plus" label="Zoom in" keys="+" onClick=${() => view.zoom(0.5)} />
+      </div>
+    </section>
+  `;
+}
+
+const Playhead = ({ transport, place }) =>
+  html`<i class="playhead" style=${{ left: place(useStore(transport.time)) }} />`;
+
+function Pictures({ video, view, between }) {
+  const [from, seconds] = useSettled([view.from, view.seconds], 200);
+  const count = clamp(Math.round((20 * video.height) / video.width), 8, 24);
+  const strip = useFilmstrip(video.id, from, from + seconds, count);
+  return html`<div class="pictures" style=${between(from, from + seconds)}>
+    ${strip && Array.from({ length: count }, (_, index) => html`<${Tile} strip=${strip} index=${index} cover />`)}
+  </div>`;
+}

@@ -1,0 +1,41 @@
+import { useEffect, useState } from "preact/hooks";
+import { resumeSession, signIn } from "./core/api.js";
+import { useAction, useTitle } from "./core/hooks.js";
+import { html } from "./core/html.js";
+import { link, replace, route } from "./core/route.js";
+import { useStore } from "./core/store.js";
+import { Field, onSubmit } from "./parts/controls.js";
+import { Loading, Problem } from "./parts/feedback.js";
+
+/** Stands in for any page until there is a session, so a shared address survives signing in. */
+export function SignIn() {
+  const { page, params } = useStore(route);
+  const [asking, setAsking] = useState(false);
+  const enter = useAction(async (credentials) => {
+    try {
+      // A link that is opened a second time is spent, but its session may well be live.
+      if (!(await resumeSession()) && credentials) await signIn(credentials);
+    } finally {
+      setAsking(true);
+      if (route.value.page === "sign-in") replace(link("search"));
+    }
+  });
+  const code = page === "sign-in" && params.get("code");
+  useTitle("Sign in");
+  useEffect(() => void (asking && page !== "sign-in" ? null : enter.run(code && { code })), [page, code]);
+
+  if (!asking) return html`<main><${Loading} /></main>`;
+  return html`
+    <main class="sign-in">
+      <form class="panel" onSubmit=${onSubmit(enter.run)}>
+        <h1 class="brand"><img src="/app/icon.svg" alt="" />Sign in to GRAB</h1>
+        <p class="soft">Open the link that <code>grab serve</code> or <code>grab link</code> prints, or paste a key.</p>
+        <${Field} label="Key"
+          ><input name="key" type="password" autocomplete="current-password" required autofocus
+        /><//>
+        <${Problem} error=${enter.error} />
+        <button class="primary" disabled=${enter.busy}>Sign in</button>
+      </form>
+    </main>
+  `;
+}

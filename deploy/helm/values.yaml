@@ -70,7 +70,8 @@ podSecurityContext:
 gateway:
   replicas: 2
   maxUploadSize: 20GB
-  # Holds every upload in progress. A pod that overfills it is evicted.
+  proxyCacheSize: 5GB
+  # Holds every upload in progress, and that cache. A pod that overfills it is evicted.
   scratch: {size: 50Gi}
   resources:
     requests: {cpu: 250m, memory: 512Mi}

@@ -32,6 +32,8 @@
 {{- if eq $name "gateway" }}
 - {name: GRAB_ADMIN_KEY, valueFrom: {{ include "grab.secretRef" (list $ "adminKey") }}}
 - {name: GRAB_MAX_UPLOAD_SIZE, value: {{ $.Values.gateway.maxUploadSize | quote }}}
+- {name: GRAB_PROXY_CACHE_SIZE, value: {{ $.Values.gateway.proxyCacheSize | default "5GB" | quote }}}
+- {name: GRAB_DATA, value: /tmp/data}
 {{- end }}
 {{- if eq $name "gateway" "search" }}
 - {name: GRAB_DEFAULT_RERANK, value: {{ $.Values.defaults.rerank }}}

@@ -44,7 +44,7 @@ function Editor({ video, playback, params }) {
   );
   const [panel, setPanel] = useState(fromKeyframe ? "propose" : "keep");
   const [dialog, setDialog] = useState(null);
-  const [proposals, setProposals] = useState(0);
+  const [proposed, setProposed] = useState(null);
   const marks = useMarks(params, transport);
   const { data: shots } = useLoad((signal) => getAll(`${videoPath(video.id)}/shots`, signal), []);
   const cuts = useMemo(() => shots?.slice(1).map(({ start }) => transport.base.frameAt(start)) ?? [], [shots]);
@@ -85,7 +85,7 @@ function Editor({ video, playback, params }) {
     <div class="stage">
       <${Screen} ...${{ video, playback, transport }} />
       <${Controls} ...${{ transport, marks }} />
-      <${Timeline} ...${{ video, playable, transport, marks, cuts, pivot, query, proposals }} />
+      <${Timeline} ...${{ video, playable, transport, marks, cuts, pivot, query, proposed }} />
     </div>
     <aside class="panel" aria-label="Find and save">
       <div class="tabs">${tab("propose", "Find the ends")}${tab("keep", "Save and annotate")}</div>
@@ -93,7 +93,7 @@ function Editor({ video, playback, params }) {
         <${Propose}
           ...${{ video, params, pivot, transport }}
           playable=${playable && panel === "propose"}
-          onProposed=${() => setProposals(proposals + 1)}
+          onProposed=${setProposed}
         />
       </div>
       <div hidden=${panel !== "keep"}>

@@ -23,7 +23,7 @@ export function Propose({ video, playable, params, pivot, transport, onProposed 
     const request = { video_id: video.id, pivot: pivot ?? transport.time.value, query: wholeQuery(q, rest) };
     const moment = await post("/v1/localize", { ...request, method: method || null });
     go(linkHere({ q, rest, method, pivot: request.pivot, in: moment.start, out: moment.end }));
-    onProposed();
+    onProposed(moment);
     transport.seek(moment.start);
     document.activeElement.blur(); // the keys are the player's now
     toast(
@@ -52,15 +52,9 @@ export function Propose({ video, playable, params, pivot, transport, onProposed 
       <${Field} label="The rest"
         ><input ref=${restBox} ...${text("rest")} placeholder="What happens next, and how it ends"
       /><//>
-      <div class="row">
-        <${Select}
-          name="method"
-          aria-label="Method"
-          options=${Object.entries(METHODS)}
-          chosen=${params.get("method") ?? ""}
-        />
-        <button class="primary" aria-busy=${propose.busy}>Propose start and end</button>
-      </div>
+      <${Field} label="Method"
+        ><${Select} name="method" options=${Object.entries(METHODS)} chosen=${params.get("method") ?? ""} /><//
+      ><button class="primary" aria-busy=${propose.busy}>Propose start and end</button>
       <${Problem} error=${propose.error} />
     </form>
   `;

@@ -53,11 +53,11 @@ function dragging(element, from, seconds, onTime) {
   };
 }
 
-export function Timeline({ video, playable, transport, marks, cuts, pivot, query, proposals }) {
+export function Timeline({ video, playable, transport, marks, cuts, pivot, query, proposed }) {
   const { base, duration, lastFrame } = transport;
   const [track, overview] = [useRef(), useRef()];
   const view = useView(transport, marks.span);
-  useLayoutEffect(() => view.fit(marks.span), [proposals]);
+  useLayoutEffect(() => void (proposed && view.fit(proposed)), [proposed]);
   useShortcuts({ "+": () => view.zoom(0.5), "=": () => view.zoom(0.5), "-": () => view.zoom(2) });
 
   const place = (time, { from, seconds } = view) => `${(100 * (time - from)) / seconds}%`;

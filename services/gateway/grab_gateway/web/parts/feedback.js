@@ -29,20 +29,21 @@ export const Problem = ({ error, retry }) =>
     ${retry && html`<button type="button" onClick=${retry}>Try again</button>`}
   </div>`;
 
-const toasts = store([]);
+const latest = store(null);
 
 /** `action` is a link or button to offer with it. */
-export function toast(text, action, seconds = action ? 8 : 3) {
+export function toast(text, action, seconds = action ? 6 : 4) {
   const shown = { text, action };
-  toasts.set([...toasts.value.slice(-2), shown]);
-  setTimeout(() => toasts.set(toasts.value.filter((each) => each !== shown)), seconds * 1000);
+  latest.set(shown);
+  setTimeout(() => latest.value === shown && latest.set(null), seconds * 1000);
 }
 
 /** For an action that has no place of its own in which to say that it failed. */
 export const attempt = (act) => act().catch((error) => toast(error.message, null, 10));
 
-export const Toasts = () => html`
-  <div class="toasts" role="status">
-    ${useStore(toasts).map(({ text, action }) => html`<div class="toast"><span>${text}</span>${action}</div>`)}
-  </div>
-`;
+export function Toasts() {
+  const shown = useStore(latest);
+  return html`<div class="toasts" role="status">
+    ${shown && html`<div class="toast"><span>${shown.text}</span>${shown.action}</div>`}
+  </div>`;
+}

@@ -186,11 +186,38 @@ def sample_data(tmp_path_factory):
     return data
 
 
-@pytest.fixture(scope="session")
-def api(sample_data):
-    """A client of a real server that holds the sample."""
+@contextmanager
+def admin_of(data, **environment):
     with (
-        serving("--data", sample_data, GRAB_ADMIN_KEY=KEY, GRAB_MAX_UPLOAD_SIZE="2MB") as (_, address),
+        serving("--data", data, GRAB_ADMIN_KEY=KEY, **environment) as (_, address),
         httpx.Client(base_url=address, headers={"Authorization": f"Bearer {KEY}"}, timeout=120) as client,
     ):
         yield client
+
+
+@pytest.fixture(scope="session")
+def api(sample_data):
+    """A client of a real server that holds the sample."""
+    with admin_of(sample_data, GRAB_MAX_UPLOAD_SIZE="2MB") as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def studio(tmp_path_factory):
+    """A client of a real server that starts empty, and that tests may fill as they like."""
+    data = tmp_path_factory.mktemp("studio") / "data"
+    with admin_of(data) as client:
+        client.data = data
+        yield client
+
+
+def upload(client, path, **options):
+    files = {"file": (path.name, path.read_bytes())}
+    return client.post("/v1/videos", files=files, **options).raise_for_status().json()["id"]
+
+
+def added(client, path, **options):
+    """The id of an upload, once it is searchable."""
+    video = finished(client, upload(client, path, **options))
+    assert video["status"] == "ready", video["error"]
+    return video["id"]

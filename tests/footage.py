@@ -13,16 +13,42 @@ from scripts.sample import zoom_into
 PHOTOGRAPHS = ["astronaut.png", "coffee.png", "chelsea.png", "rocket.jpg"]
 
 
-def write_video(path, pictures, *, rate=25, codec="libx264", ticks=None, options=None, prepare=None, **container):
-    """`ticks` gives each picture's timestamp in frames. `prepare` may adjust the stream before it is written."""
+def write_video(
+    path,
+    pictures,
+    *,
+    rate=25,
+    codec="libx264",
+    ticks=None,
+    options=None,
+    prepare=None,
+    timecode=None,
+    sound=(),
+    **container,
+):
+    """`ticks` gives each picture's timestamp in frames. `prepare` may adjust the stream before it is written.
+
+    `sound` has a codec, a layout and samples at 48 kHz for each track.
+    """
     pictures = list(pictures)
     with av.open(str(path), "w", **container) as output:
         stream = output.add_stream(codec, rate, options=options or {"g": "12", "bf": "2"})
         stream.codec_context.width, stream.codec_context.height = pictures[0].size
         if codec != "libx264":
             stream.codec_context.bit_rate = 2_000_000
+        if codec == "prores_ks":
+            stream.codec_context.pix_fmt = "yuv422p10le"
+        if timecode:
+            output.metadata["timecode"] = timecode
         if prepare:
             prepare(stream)
+        tracks = [(output.add_stream(name, 48_000, layout=layout), layout, samples) for name, layout, samples in sound]
+        for track, layout, samples in tracks:
+            channels = np.tile(samples.astype(np.float32), (av.AudioLayout(layout).nb_channels, 1))
+            block = av.AudioFrame.from_ndarray(channels, "fltp", layout)
+            block.sample_rate, block.time_base = 48_000, Fraction(1, 48_000)
+            block.pts = round(48_000 * (ticks or [0])[0] / Fraction(rate))
+            output.mux([*track.encode(block), *track.encode()])
         for tick, picture in zip(ticks or range(len(pictures)), pictures, strict=True):
             frame = av.VideoFrame.from_image(picture)
             frame.pts, frame.time_base = tick, 1 / Fraction(rate)
@@ -48,6 +74,27 @@ def numbered(count, first=0):
 def number_in(picture):
     bars = np.asarray(picture.convert("L").resize((10, 1), Image.Resampling.BOX))[0]
     return sum(int(bar > 127) << bit for bit, bar in enumerate(bars))
+
+
+def numbers_in(file):
+    with av.open(file) as container:
+        return [number_in(frame.to_image()) for frame in container.decode(video=0)]
+
+
+def beep(at, seconds):
+    """Silence, but for half a second of tone."""
+    times = np.arange(round(seconds * 48_000)) / 48_000
+    return 0.5 * np.sin(2 * np.pi * 1000 * times) * ((at <= times) & (times < at + 0.5))
+
+
+def sound_in(file):
+    """A row for each side, from the time of the first picture."""
+    with av.open(file) as container:
+        picture = container.streams.video[0]
+        frames = list(container.decode(audio=0))
+        late = round(48_000 * (frames[0].time - picture.start_time * picture.time_base))
+    sound = np.concatenate([frame.to_ndarray() for frame in frames], axis=1)
+    return np.pad(sound, ((0, 0), (max(late, 0), 0)))[:, max(-late, 0) :]
 
 
 def from_jpeg(data):

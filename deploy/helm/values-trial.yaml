@@ -5,6 +5,7 @@ trial:
 gateway:
   replicas: 1
   maxUploadSize: 5GB
+  proxyCacheSize: 1GB
   scratch: {size: 12Gi}
   resources:
     requests: {cpu: 100m, memory: 256Mi}

@@ -98,9 +98,10 @@ def test_health_metrics_and_docs_need_no_key_and_nothing_from_outside(api):
     with httpx.Client(base_url=api.base_url, follow_redirects=True) as anon:
         assert anon.get("/healthz").status_code == anon.get("/readyz").status_code == 200
         assert 'route="/v1/videos/{video_id}",status="404"' in anon.get("/metrics").text
-        assets = re.findall(r'(?:src|href)="(.*?)"', anon.get("/").text)
-        assert assets
-        assert all(asset.startswith("/") and anon.get(asset).is_success for asset in assets)
+        for page in ("/", "/docs"):
+            assets = re.findall(r'(?:src=|href=|": )"(\S*?\.\w+)"', anon.get(page).text)
+            assert assets
+            assert all(asset.startswith("/") and anon.get(asset).is_success for asset in assets)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from scripts.cluster import Cluster, bundled_models
 from scripts.environments import TRITON
 from scripts.sample import sample_folder
-from tests.conftest import finished, needs
+from tests.conftest import finished, needs, upload
 
 
 @pytest.fixture(scope="session")
@@ -40,14 +40,6 @@ def gateway(cluster):
 def client_of(cluster):
     headers = {"Authorization": f"Bearer {cluster.secret['admin-key']}"}
     return httpx.Client(base_url=f"http://{cluster.address('gateway', 'http')}", headers=headers, timeout=120)
-
-
-def upload(client, path, **options):
-    return (
-        client.post("/v1/videos", files={"file": (path.name, path.read_bytes())}, **options)
-        .raise_for_status()
-        .json()["id"]
-    )
 
 
 def best(client, query, **options):

@@ -3,6 +3,7 @@
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
 
 import httpx
 import numpy as np
@@ -12,9 +13,9 @@ from grab_shared.errors import UnavailableError
 from grab_shared.models import MODELS, SIGLIP
 from grab_shared.triton import TritonEncoder, triton_key
 from tests.beit3.seeded import write_seeded_checkpoint
-from tests.cluster.conftest import VALUES, best, logged, metric, upload
-from tests.conftest import eventually, finished, grab
-from tests.footage import from_jpeg, shots, write_video
+from tests.cluster.conftest import VALUES, best, logged, metric
+from tests.conftest import eventually, finished, grab, post, upload
+from tests.footage import from_jpeg, numbers_in, shots, write_video
 
 
 @pytest.fixture
@@ -61,6 +62,19 @@ def test_pictures_come_from_the_bucket_and_refusals_cross_services(gateway):
         gateway.post("/v1/localize", json={"query": "a", "video_id": moment["video_id"], "pivot": 99}).status_code
         == 422
     )
+
+
+def test_a_moment_is_played_kept_and_delivered_from_the_bucket(gateway):
+    cat = best(gateway, "a cat")
+    video = f"/v1/videos/{cat['video_id']}"
+    curve = post(gateway, "relevance", video_id=cat["video_id"], query="a cat")
+    assert 7 <= curve["times"][np.argmax(curve["curves"][0]["scores"])] < 12
+    assert gateway.get(f"{video}/file", headers={"Range": "bytes=4-7"}).content == b"ftyp"
+    assert len(numbers_in(BytesIO(gateway.get(f"{video}/proxy/1.ts").content))) == 100
+    assert len(numbers_in(BytesIO(gateway.get(f"{video}/clip?start=7&end=9").content))) == 50
+    collection = post(gateway, "collections", name="Cats")["id"]
+    post(gateway, f"collections/{collection}/moments", **cat)
+    assert "<in>175</in>" in gateway.post("/v1/exports", json={"format": "xml", "collection_id": collection}).text
 
 
 def test_examples_marks_and_pages_cross_services(gateway):

@@ -33,7 +33,6 @@
 - {name: GRAB_ADMIN_KEY, valueFrom: {{ include "grab.secretRef" (list $ "adminKey") }}}
 - {name: GRAB_MAX_UPLOAD_SIZE, value: {{ $.Values.gateway.maxUploadSize | quote }}}
 - {name: GRAB_PROXY_CACHE_SIZE, value: {{ $.Values.gateway.proxyCacheSize | default "5GB" | quote }}}
-- {name: GRAB_DATA, value: /tmp/data}
 {{- end }}
 {{- if eq $name "gateway" "search" }}
 - {name: GRAB_DEFAULT_RERANK, value: {{ $.Values.defaults.rerank }}}

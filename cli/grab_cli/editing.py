@@ -17,7 +17,10 @@ Start = Annotated[str, Argument(help="Seconds, a time such as 1:02.50, or a sour
 End = Annotated[str, Argument(help="The first time that is not part of it.")]
 Collection = Annotated[str, Argument(help="A name or an id.")]
 Output = Annotated[
-    Path | None, Option("--output", "-o", help="A file to write or replace, or a folder. [default: a new file here]")
+    str | None,
+    Option(
+        "--output", "-o", metavar="PATH", help="A file to write or replace, or a folder. [default: a new file here]"
+    ),
 ]
 
 
@@ -46,6 +49,7 @@ def export(
         list[str] | None, Option("--map", metavar="FROM=TO", help="Where the editor has a folder. Repeatable.")
     ] = None,
     uploads_folder: Annotated[str | None, Option(help="Where the editor has videos known only by name.")] = None,
+    skip_flagged: Annotated[bool, Option("--skip-flagged", help="Leave out moments whose video has changed.")] = False,
     data: Data = None,
 ) -> None:
     """Save a collection for an editor's program, as a table, or as clips."""
@@ -53,15 +57,17 @@ def export(
     from grab_cli.saving import save
     from grab_shared.edit_contract import ExportRequest
 
-    if not (format_ or (output and output.suffix)):
+    format_ = format_ or Path(output or "").suffix[1:]
+    if not format_:
         raise BadParameter("Give --format, or an --output that ends in one.")
     if not all("=" in pair for pair in path_map or ()):
         raise BadParameter("--map takes FROM=TO.")
     client = connect(data, must_exist=True)
     with checking():
         request = ExportRequest(
-            format=(format_ or (output or Path()).suffix[1:]).lower(),
+            format=format_.lower(),
             collection_id=find_collection(client, collection).id,
+            skip_flagged=skip_flagged,
             handles=handles,
             rate=rate,
             drop_frame=drop_frame,

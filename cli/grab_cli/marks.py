@@ -10,6 +10,7 @@ from grab_shared.edit_contract import Collection
 from grab_shared.errors import GrabError
 from grab_shared.search_contract import Mark
 from grab_shared.timebase import Timebase, countable_rate
+from grab_shared.vocabulary import Span
 
 
 def mark_of(client: Client, reference: str, start: str, end: str) -> Mark:
@@ -23,14 +24,13 @@ def mark_of(client: Client, reference: str, start: str, end: str) -> Mark:
 def _seconds(text: str, video: Video) -> float:
     if re.fullmatch(r"(\d+:){0,2}(\d+\.?\d*|\.\d+)", text):
         return sum(float(part) * 60.0**place for place, part in enumerate(reversed(text.split(":"))))
-    if parts := re.fullmatch(r"(\d\d:[0-5]\d:[0-5]\d)[:;](\d+)", text):
+    if parts := re.fullmatch(r"(\d\d:[0-5]\d:[0-5]\d)[:;](\d{1,3})", text):
         base = Timebase.starting_at(countable_rate(Fraction(video.frame_rate or 25)), video.timecode or "")
-        label = f"{parts[1]}{';' if base.drop_frame else ':'}{parts[2]}"
-        if base.timecode(frame := base.frame_at(label)) == label:
+        label = f"{parts[1]}{';' if base.drop_frame else ':'}{int(parts[2]):02}"
+        frame, stop = base.frame_at(label), base.frames(Span(0, video.duration or 0)).stop
+        if base.timecode(frame) == label and frame <= stop:
             return base.seconds(frame)
-        raise GrabError(
-            f"{video.name} has no frame {text}: it counts {base.nominal} a second, from {base.timecode(0)}."
-        )
+        raise GrabError(f"{video.name} has no frame {text}. It runs from {base.timecode(0)} to {base.timecode(stop)}.")
     raise GrabError(f"{text} is not a time. Give seconds, a time such as 1:02.50, or a timecode such as 01:00:02:12.")
 
 

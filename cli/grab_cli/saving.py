@@ -8,11 +8,11 @@ from grab_cli.terminal import printable
 from grab_shared.errors import GrabError
 
 
-def save(download: Download, output: Path | None) -> None:
+def save(download: Download, output: str | None) -> None:
     """Prints where. Only a file that the user has named is replaced."""
     name, chunks = download
-    target = output or Path()
-    if target.is_dir():
+    target = Path(output or "")
+    if target.is_dir() or (output or "").endswith("/"):
         target /= name
         if target.exists():
             raise GrabError(f"{target} exists already. To replace it, name it with --output.")

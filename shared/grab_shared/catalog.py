@@ -17,6 +17,7 @@ from grab_shared.search_contract import Coverage
 from grab_shared.sources import source_of
 from grab_shared.status import current_runs, describe, describe_job, readiness, runs_by
 from grab_shared.tables import JobRow, KeyframeRow, LibraryRow, RunRow, ShotRow, VideoRow, installation
+from grab_shared.timebase import Timebase
 from grab_shared.vocabulary import SEARCHABLE, MediaInfo, Readiness, Scope, Span, Status
 
 Item = TypeVar("Item")
@@ -52,9 +53,9 @@ class Indexed:
 
     def within(self, span: Span) -> Span:
         """An end that is past the video's own is brought back to it."""
-        if span.start >= span.end:
+        if round(span.start, 6) >= round(span.end, 6):
             raise InvalidRequestError("end must be after start.")
-        if span.start >= self.media.duration:
+        if span.start + Timebase.of(self.media).slack >= self.media.duration:
             raise InvalidRequestError(f"{self.video.name} ends at {self.media.duration} s, before that span starts.")
         return Span(span.start, min(span.end, self.media.duration))
 

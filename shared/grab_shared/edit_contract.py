@@ -152,6 +152,8 @@ class ExportRequest(Request):
     format: ExportFormat
     moments: list[NotedMark] | None = Field(None, min_length=1, max_length=MAX_MOMENTS)
     collection_id: Id | None = None
+    skip_flagged: bool = False
+    """Leave out a collection's moments that are `unchecked`, `replaced` or `deleted`, and don't refuse it."""
     name: Name | None = None
     """Of the sequence and the file. By default the collection's."""
     handles: float = Field(0, ge=0, le=600)

@@ -70,7 +70,10 @@ def is_unchanged(video: VideoRow) -> bool:
 def source_of(video: VideoRow, files: FileStore) -> Source:
     """The file that holds the bytes which the video was registered with."""
     if video.upload_id:
-        return files.source(upload_key(video.upload_id))
+        source = files.source(upload_key(video.upload_id))
+        if isinstance(source, Path) and not source.exists():
+            raise ConflictError("Its file is not in the data folder any more. Upload it again.")
+        return source
     assert video.origin
     path = path_of_uri(video.origin)
     try:

@@ -61,6 +61,21 @@ def test_a_clip_of_a_varying_rate_keeps_its_ends_and_its_length(tmp_path):
     assert probe(clip).duration == pytest.approx(0.97, abs=0.08)
 
 
+def test_sound_stays_with_its_picture_where_recordings_are_joined(tmp_path):
+    short, whole = ([("mp2", "stereo", beep(1, seconds))] for seconds in (2, 3))
+    pieces = [
+        write_video(tmp_path / f"{n}.ts", numbered(75), sound=sound) for n, sound in enumerate([short, whole] * 2)
+    ]
+    (tmp_path / "joined.ts").write_bytes(b"".join(piece.read_bytes() for piece in pieces))
+    assert onset(sound_in(cut(tmp_path / "joined.ts", 9, 12))[0]) == pytest.approx(1, abs=0.02)
+
+
+def test_a_mix_is_turned_down_and_not_clipped(tmp_path):
+    path = write_video(tmp_path / "a.mov", numbered(50), sound=[("pcm_s16le", "mono", beep(1, 2))] * 8)
+    tone = slice(52_800, 67_200)
+    assert np.abs(sound_in(cut(path, 0, 2))[0][tone] - 2 * beep(1, 2)[tone]).max() < 0.1
+
+
 def test_mono_tracks_are_all_heard_and_alternatives_are_not(tmp_path):
     quiet, loud = beep(9, 2), beep(1, 2)
     tracks = [("pcm_s16le", "mono", loud if number == 5 else quiet) for number in range(8)]

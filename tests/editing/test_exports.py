@@ -92,9 +92,12 @@ def test_mixed_rates_lie_end_to_end_at_the_chosen_rate_with_handles(studio, vide
 
 
 def test_xml_links_each_channel_to_its_picture(studio, videos):
-    document = ElementTree.fromstring(export(studio, "xml", *[(videos["tape.mxf"], 1, 2)] * 2).content)
+    document = ElementTree.fromstring(
+        export(studio, "xml", *[(videos["tape.mxf"], 1, 2, ("note", "Here"))] * 2).content
+    )
     items = {item.get("id"): item for item in document.iter("clipitem")}
     assert len(items) == 8
+    assert [items["clipitem-100"].findtext(name) for name in ("in", "marker/in", "duration")] == ["25", "25", "100"]
     for item in items.values():
         linked = [items[link.text] for link in item.iter("linkclipref")]
         assert [other.findtext("sourcetrack/trackindex") for other in linked] == [None, "1", "2", "3"]
@@ -146,7 +149,7 @@ def test_a_zip_has_a_clip_of_each_moment(studio, videos):
     ("span", "options", "cause"),
     [
         ((9, 10), {}, "ends at"),
-        ((1, 1), {}, "after start"),
+        ((1, 1.0000001), {}, "after start"),
         ((0, 1), {"drop_frame": True}, "29.97"),
         ((0, 1), {"path_map": {"/mnt": "tapes"}}, "whole path"),
         ((0, 1), {"collection_id": "a"}, "either"),

@@ -70,11 +70,18 @@ def test_from_an_upload_to_a_sequence_by_the_papers_path(visit, studio, tmp_path
     check_usable(page)
     assert len(numbers_in(downloaded(page, page.get_by_role("button", name="Download MP4")).path())) == 97
 
+    page.get_by_role("button", name="On a frame").click()
+    for key in ("Home", "x", "s"):  # another moment of the same video doesn't overwrite the first
+        page.keyboard.press(key)
+    expect(page.get_by_text(f"Saved in {MARKUP}")).to_be_visible()
     page.get_by_role("link", name="Open collection").click()
+    page.get_by_role("button", name="Remove").nth(1).click()
+    page.get_by_role("dialog").get_by_role("button", name="Remove").click()
+    expect(page.get_by_text("1 moment")).to_be_visible()
     expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
     page.get_by_role("textbox", name="Answer").fill("Coffee")
     page.keyboard.press("Tab")
-    expect(page.get_by_text("The answer is saved.")).to_be_visible()
+    expect(page.get_by_text("The notes are saved.")).to_be_visible()
     check_usable(page)
     page.get_by_role("button", name="Export…").click()
     page.get_by_label("Handles").fill("1")
@@ -118,7 +125,7 @@ def test_refining_a_search_and_going_back(visit, api, tmp_path):
     video = re.search(r"video=(\w+)", page.url)[1]
     page.go_back()
     expect(results.first.get_by_role("link").first).to_be_focused()
-    page.get_by_label("Only confident matches").uncheck()
+    page.get_by_role("button", name="Remove from the search").click()
     results.first.get_by_role("link", name="More like this").click()
     expect(page.get_by_text("Like this moment")).to_be_visible()
     expect(results.first).not_to_contain_text("0:07 –")  # noqa: RUF001

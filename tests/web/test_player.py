@@ -40,7 +40,7 @@ def test_an_editors_keys_work_to_the_frame(visit, studio, tmp_path, name):
         for key in keys.split():
             page.keyboard.press(key)
         expect(timecode).to_have_value(base.timecode(frame))
-        eventually(lambda: shown_number(page) == frame, 60)
+        eventually(lambda: shown_number(page) == frame, 15)
 
     def stops_where_it_says(key, beyond):
         page.keyboard.press(key)
@@ -49,7 +49,7 @@ def test_an_editors_keys_work_to_the_frame(visit, studio, tmp_path, name):
         after("", base.frame_at(timecode.input_value()))
 
     after("", edge)
-    expect(page.get_by_text("Proxy", exact=True)).to_have_count(name != "native.mp4")
+    expect(page.get_by_text("Proxy", exact=True)).to_have_count(0 if name == "native.mp4" else 1)
     after("ArrowLeft", edge - 1)
     after("Shift+ArrowLeft ArrowRight ArrowRight i", first := edge + 1 - base.nominal)
     after("End ArrowLeft ArrowLeft o", last := edge + 17)
@@ -60,6 +60,8 @@ def test_an_editors_keys_work_to_the_frame(visit, studio, tmp_path, name):
     stops_where_it_says("j", lambda frame: frame < last - 5)
     timecode.fill(base.timecode(60))
     after("Enter", 60)
+    timecode.fill("-12")
+    after("Enter", 48)
 
     page.get_by_role("slider", name="In point").focus()
     after("ArrowLeft", first := first - 1)

@@ -34,10 +34,14 @@ class Darkroom:
         self.cache = DiskCache(settings.data / "proxies", settings.proxy_cache_size)
         # Apart, so that nobody's long download holds up another's player, nor a player the stills.
         self.for_stills, self.for_proxies, self.for_clips = (Sandbox(CHILDREN) for _ in range(3))
-        self.tracks = cached(LRUCache(10_000), key=lambda video: video.run_id, lock=Lock())(self._read_tracks)
+        self._tracks = cached(LRUCache(10_000), key=lambda video: video.run_id, lock=Lock())(self._read_tracks)
 
     def example(self, picture: bytes) -> Pictures:
         return self.for_stills.call(partial(read_picture, picture, self.catalog.serving_model()), self.timeout)
+
+    def tracks(self, video: Indexed) -> Tracks:
+        self.catalog.source(video)  # so that a file which has gone or changed is refused, remembered or not
+        return self._tracks(video)
 
     def frame(self, video: Indexed, time: float) -> bytes:
         task = partial(frame_as_jpeg, self.catalog.source(video), video.media, time)
@@ -55,7 +59,10 @@ class Darkroom:
 
     def clip(self, video: Indexed, span: Span) -> IO[bytes]:
         self.check_clip(video, span)
-        return self._made(video, f"{span.start!r}-{span.end!r}.mp4", self.for_clips, partial(write_clip, span=span))
+        # All of its sound is read before there is any progress to report.
+        return self._made(
+            video, f"{span.start!r}-{span.end!r}.mp4", self.for_clips, partial(write_clip, span=span), span.seconds
+        )
 
     def check_clip(self, video: Indexed, span: Span) -> None:
         if span.seconds > MAX_CLIP_SECONDS:
@@ -77,11 +84,20 @@ class Darkroom:
     def _read_tracks(self, video: Indexed) -> Tracks:
         return self.for_stills.call(partial(read_tracks, self.catalog.source(video), video.media), self.timeout)
 
-    def _made(self, video: Indexed, name: str, sandbox: Sandbox, write: Callable[..., Iterator[None]]) -> IO[bytes]:
+    def _made(
+        self,
+        video: Indexed,
+        name: str,
+        sandbox: Sandbox,
+        write: Callable[..., Iterator[None]],
+        more_patience: float = 0,
+    ) -> IO[bytes]:
         source: Source = self.catalog.source(video)
 
         def make(path: Path) -> None:
-            consume(sandbox.stream(partial(write, source, video.media, path=path), self._patience(video)))
+            consume(
+                sandbox.stream(partial(write, source, video.media, path=path), self._patience(video) + more_patience)
+            )
             self.catalog.source(video)  # refuses a file that was written to meanwhile
 
         return self.cache.open(f"{video.run_id}-{name}", make)

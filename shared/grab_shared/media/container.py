@@ -63,10 +63,36 @@ def usual_ticks(stream: VideoStream) -> int:
     return max(1, round(1 / stream.time_base / (stream.guessed_rate or 25)))
 
 
-def timestamp(item: "av.VideoFrame | av.Packet[Stream]", container: InputContainer) -> int | None:
+def timestamp(item: "av.VideoFrame | av.Packet[Stream]", container: Container) -> int | None:
     # These formats store only the order of decoding. Frames come out in the order of showing, each
     # with the dts of the packet that released it, so that is the stamp which rises evenly.
     return item.dts if container.format.name in ("avi", "asf") else item.pts
+
+
+class Pieces:
+    """From a video's packets, the first and last tick between one jump of its clock and the next."""
+
+    def __init__(self, stream: VideoStream) -> None:
+        assert stream.time_base
+        self.stream, self.tick, self.usual = stream, float(stream.time_base), usual_ticks(stream)
+        self.reordering, self.longest_gap = max(1 / self.tick, 16 * self.usual), longest_gap_ticks(stream)
+        self.spans: list[list[int]] = []
+        self.stamped = True  # every keyframe has a timestamp
+
+    @property
+    def seconds(self) -> float:
+        return self.tick * max(sum(end - start for start, end in self.spans), 1)
+
+    def add(self, packet: "av.Packet[Stream]") -> None:
+        spans, stamp = self.spans, timestamp(packet, self.stream.container)
+        if stamp is None:
+            self.stamped = self.stamped and not packet.is_keyframe
+            stamp = spans[-1][1] if spans else 0
+        end = stamp + (packet.duration or self.usual)
+        if spans and -self.reordering <= end - spans[-1][1] and stamp - spans[-1][1] <= self.longest_gap:
+            spans[-1] = [min(spans[-1][0], stamp), max(spans[-1][1], end)]
+        else:
+            spans.append([stamp, end])
 
 
 class Clock:

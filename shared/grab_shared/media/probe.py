@@ -12,14 +12,7 @@ from av.video.stream import VideoStream
 
 from grab_shared.errors import UnreadableVideoError
 from grab_shared.files import Source
-from grab_shared.media.container import (
-    clock_may_jump,
-    longest_gap_ticks,
-    open_container,
-    packets,
-    timestamp,
-    usual_ticks,
-)
+from grab_shared.media.container import Pieces, clock_may_jump, open_container, packets, timestamp
 from grab_shared.media.frames import decode
 from grab_shared.media.render import displayed_size
 from grab_shared.vocabulary import MediaInfo
@@ -83,29 +76,14 @@ def _measure(container: InputContainer, index: int) -> tuple[float, bool, float]
     """The video's duration, whether its timestamps can be sought by, and the seconds missing from its end."""
     stream = container.streams[index]
     assert isinstance(stream, VideoStream)
-    assert stream.time_base
-    tick, usual = float(stream.time_base), usual_ticks(stream)
-    reordering, longest_gap = max(1 / tick, 16 * usual), longest_gap_ticks(stream)
-    pieces: list[list[int]] = []  # the first and last tick between one jump and the next
-    stamped = True
-    last_packets = {}
+    pieces, last_packets = Pieces(stream), {}
     for packet in packets(container):
         if packet.pts is not None:
             last_packets[packet.stream_index] = packet
-        if packet.stream_index != index or packet.is_discard:
-            continue
-        stamp = timestamp(packet, container)
-        if stamp is None:
-            stamped = stamped and not packet.is_keyframe
-            stamp = pieces[-1][1] if pieces else 0
-        end = stamp + (packet.duration or usual)
-        if pieces and -reordering <= end - pieces[-1][1] and stamp - pieces[-1][1] <= longest_gap:
-            pieces[-1] = [min(pieces[-1][0], stamp), max(pieces[-1][1], end)]
-        else:
-            pieces.append([stamp, end])
+        if packet.stream_index == index and not packet.is_discard:
+            pieces.add(packet)
 
-    duration = tick * max(sum(end - start for start, end in pieces), 1)
-    seekable = stamped and len(pieces) == 1
+    duration, seekable = pieces.seconds, pieces.stamped and len(pieces.spans) == 1
     if not seekable or clock_may_jump(container):  # then the header's duration is a guess
         return duration, seekable, 0
     reached = [

@@ -5,13 +5,17 @@ Both are generators that yield as they go, so that a sandbox can tell slow work 
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 
 import av
 import numpy as np
+from av.audio.stream import AudioStream
 from av.container import OutputContainer
 from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc
+from more_itertools import peekable
 
 from grab_shared.files import Source
 from grab_shared.media.frames import frames_at
@@ -23,6 +27,7 @@ from grab_shared.vocabulary import MediaInfo, Span
 
 CLIP_OPTIONS = {"preset": "veryfast", "crf": "17"}
 PROXY_OPTIONS = {"preset": "ultrafast", "crf": "24", "g": "12"}  # short groups, so that stepping back is quick
+SOUND_OPTIONS = {"b": "192k"}
 PROXY_PIXELS = 960 * 540
 SEGMENT_SECONDS = 4
 AAC_BLOCK = 1024
@@ -35,13 +40,15 @@ def write_clip(source: Source, info: MediaInfo, span: Span, path: Path) -> Itera
     first = span.start + base.slack
     last = max(span.end - base.slack, first)
     times = [first, *(_middle(frame, base) for frame in frames[1:-1]), last][: len(frames)]
-    samples = range(round(frames.start / base.rate * RATE), round(frames.stop / base.rate * RATE))
-    sound = read_sound(source, info, samples)
+    rows = read_sound(
+        source, info, range(round(frames.start / base.rate * RATE), round(frames.stop / base.rate * RATE))
+    )
+    sound = None if rows is None else _Sound(rows)
     with av.open(path, "w", format="mp4", options={"movflags": "+faststart"}) as output:
         if info.timecode:
             output.metadata["timecode"] = base.timecode(frames.start)
         pictures = _pictures(source, info, times, scale=1)
-        yield from _encode(output, base.rate, CLIP_OPTIONS, enumerate(pictures), sound, 0, range(-RATE, len(samples)))
+        yield from _encode(output, base.rate, CLIP_OPTIONS, enumerate(pictures), sound)
 
 
 def segments(info: MediaInfo) -> list[range]:
@@ -58,11 +65,12 @@ def write_segment(source: Source, info: MediaInfo, frames: range, path: Path) ->
     first, stop = (math.ceil(frame / base.rate * RATE / AAC_BLOCK) * AAC_BLOCK for frame in (frames.start, frames.stop))
     kept = range(first, max(stop, first + AAC_BLOCK))
     samples = range(kept.start - 2 * AAC_BLOCK, kept.stop + 2 * AAC_BLOCK)
-    sound = read_sound(source, info, samples)
+    rows = read_sound(source, info, samples)
+    sound = None if rows is None else _Sound(rows, samples.start, kept)
     scale = min(math.sqrt(PROXY_PIXELS / (info.width * info.height)), 1)
     pictures = _pictures(source, info, [_middle(frame, base) for frame in frames], scale)
     with av.open(path, "w", format="mpegts") as output:
-        yield from _encode(output, base.rate, PROXY_OPTIONS, enumerate(pictures, frames.start), sound, samples[0], kept)
+        yield from _encode(output, base.rate, PROXY_OPTIONS, enumerate(pictures, frames.start), sound)
 
 
 def _middle(frame: int, base: Timebase) -> float:
@@ -80,37 +88,37 @@ def _encode(
     rate: Fraction,
     options: dict[str, str],
     pictures: Iterable[tuple[int, av.VideoFrame]],
-    sound: Floats | None,
-    first_sample: int,
-    kept_samples: range,
+    sound: "_Sound | None",
 ) -> Iterator[None]:
     video = output.add_stream("libx264", rate, options=options)
     codec = video.codec_context
     codec.thread_type, codec.colorspace, codec.color_range = "AUTO", BT709_MATRIX, ColorRange.MPEG
     codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
-    audio = None if sound is None else output.add_stream("aac", RATE, options={"b": "192k", "aac_coder": "fast"})
-    written = 0
-
-    def write_sound(until: int | None) -> None:
-        nonlocal written
-        if sound is None or audio is None:
-            return
-        blocks: list[av.AudioFrame | None] = []
-        if len(rows := np.clip(sound[written:until], -1, 1)):
-            block = av.AudioFrame.from_ndarray(np.ascontiguousarray(rows.T), "fltp", "stereo")
-            block.sample_rate, block.time_base, block.pts = RATE, Fraction(1, RATE), first_sample + written
-            blocks.append(block)
-            written += len(rows)
-        for each in blocks if until else [*blocks, None]:
-            output.mux([packet for packet in audio.encode(each) if packet.pts in kept_samples])
-
+    sound_packets = peekable(sound.encoded(output.add_stream("aac", RATE, options=SOUND_OPTIONS)) if sound else ())
     for count, (number, picture) in enumerate(pictures):
         if not count:
             codec.width, codec.height = picture.width, picture.height
         picture.pts, picture.time_base, picture.duration = number, 1 / rate, 1
         picture.pict_type = av.video.frame.PictureType.NONE  # or the source's keyframes are forced on the encoder
         output.mux(video.encode(picture))
-        write_sound(until=round((count + 1) / rate * RATE))
+        while sound_packets and (sound_packets.peek().pts or 0) < number / rate * RATE:
+            output.mux(next(sound_packets))
         yield
-    output.mux(video.encode())
-    write_sound(until=None)
+    output.mux([*video.encode(), *sound_packets])
+
+
+@dataclass(frozen=True)
+class _Sound:
+    rows: Floats
+    first_sample: int = 0
+    kept: range | None = None  # the samples at which the blocks to keep begin, if not all
+
+    def encoded(self, stream: AudioStream) -> Iterator["av.Packet[AudioStream]"]:
+        for block in chain(map(self._second_from, range(0, len(self.rows), RATE)), [None]):
+            yield from (packet for packet in stream.encode(block) if self.kept is None or packet.pts in self.kept)
+
+    def _second_from(self, row: int) -> av.AudioFrame:
+        sides = np.ascontiguousarray(np.clip(self.rows[row : row + RATE], -1, 1).T)
+        block = av.AudioFrame.from_ndarray(sides, "fltp", "stereo")
+        block.sample_rate, block.time_base, block.pts = RATE, Fraction(1, RATE), self.first_sample + row
+        return block

@@ -16,10 +16,11 @@ from grab_gateway.exports.sequence import Footage, Sequence, lay_out
 from grab_gateway.exports.table import write_csv
 from grab_gateway.file_names import clip_name, plain_name
 from grab_shared.catalog import Catalog, Indexed
-from grab_shared.edit_contract import ExportFormat, ExportRequest, NotedMark
+from grab_shared.edit_contract import ExportFormat, ExportRequest, MomentState, NotedMark
 from grab_shared.errors import ConflictError
 from grab_shared.files import chunks_of
 from grab_shared.media.tracks import Tracks
+from grab_shared.sources import is_gone
 from grab_shared.vocabulary import Scope
 
 MEDIA_TYPES = {
@@ -28,6 +29,11 @@ MEDIA_TYPES = {
     ExportFormat.XML: "application/xml",
     ExportFormat.CSV: "text/csv",
     ExportFormat.ZIP: "application/zip",
+}
+CURES = {
+    MomentState.UNCHECKED: "Its file has been written to: index it again, or skip flagged moments.",
+    MomentState.REPLACED: "It may show other pictures now: check its ends and save it again, or skip flagged moments.",
+    MomentState.DELETED: "Add its video again, or skip flagged moments.",
 }
 UNREACHABLE = Tracks(channels=(2,), reel=None, browser_type=None)  # the likeliest, for a file that is offline
 
@@ -65,20 +71,18 @@ class Exporter:
         saved = self.collections.moments(request.collection_id, scope)
         if not saved:
             raise ConflictError("This collection is empty. Save a moment in it first.")
-        for number, moment in enumerate(saved, 1):
-            if not moment.state.same_pictures:
-                raise ConflictError(
-                    f"Moment {number}, in {moment.video_name}, is {moment.state}: it may show other pictures now. "
-                    "Index its file, trim it again, or remove it."
-                )
+        flagged = [(number, each) for number, each in enumerate(saved, 1) if not each.state.same_pictures]
+        if flagged and (not request.skip_flagged or len(flagged) == len(saved)):
+            number, moment = flagged[0]
+            raise ConflictError(f"Moment {number}, in {moment.video_name}, is {moment.state}. {CURES[moment.state]}")
         name = request.name or self.collections.get(request.collection_id, scope).name
-        return name, [NotedMark.model_validate(moment.model_dump()) for moment in saved]
+        return name, [NotedMark.model_validate(moment.model_dump()) for moment in saved if moment.state.same_pictures]
 
     def _footage(self, video: Indexed, url: str) -> Footage:
         try:
-            tracks = self.darkroom.tracks(video)
-        except ConflictError:
-            tracks = UNREACHABLE
+            tracks = UNREACHABLE if is_gone(video.video) else self.darkroom.tracks(video)
+        except ConflictError as error:
+            raise ConflictError(f"{video.video.name}: {error}") from None
         return Footage(video.video.id, video.video.name, url, video.media, tracks.channels, tracks.reel)
 
     def _zip(self, sequence: Sequence, videos: dict[str, Indexed]) -> Iterator[bytes]:

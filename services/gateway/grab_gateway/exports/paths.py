@@ -19,6 +19,9 @@ def media_urls(videos: Collection[VideoRow], request: ExportRequest) -> dict[str
     for folder in filter(None, (*request.path_map.values(), request.uploads_folder)):
         if not _ABSOLUTE.match(_slashes(folder)):
             raise InvalidRequestError(f"{folder} is not a whole path, such as /Volumes/Media or Z:\\Media.")
+    for folder in request.path_map:
+        if not (folder.startswith("/") or "://" in folder):
+            raise InvalidRequestError(f"{folder} is not a whole path, as GRAB knows a video's.")
     paths = {video.id: _path(video, request) for video in videos}
     uses = Counter(paths.values())
     for video_id, path in paths.items():

@@ -1,5 +1,6 @@
 """OpenTimelineIO, and Final Cut Pro 7 XML through its adapter."""
 
+import math
 from fractions import Fraction
 from typing import Any
 from xml.etree import ElementTree
@@ -42,7 +43,7 @@ def write_xml(sequence: Sequence) -> str:
     def clip(number: int, event: Event, track: int) -> Any:
         # The adapter can't spell the timecode of an odd rate such as 15.
         base = event.footage.base
-        base = base if base.rate in SMPTE_RATES else Timebase(rate, first=round(base.first * rate / base.rate))
+        base = base if base.rate in SMPTE_RATES else Timebase(rate, first=base.first * math.ceil(rate) // base.nominal)
         # Premiere and Resolve read `in` and `out` at the sequence's rate, whatever the clip's own is.
         first = base.first * rate / base.rate + event.conformed.start
         made = _clip(event, base, _range(first, len(event.conformed), rate), track)
@@ -65,6 +66,7 @@ def write_xml(sequence: Sequence) -> str:
         ]
         timeline.tracks.append(_track(track, items))
     document = ElementTree.fromstring(otio.adapters.write_to_string(timeline, "fcp_xml"))
+    _mend_clips(document, sequence)
     _link_sound_to_picture(document)
     ElementTree.indent(document)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE xmeml>\n{ElementTree.tostring(document, "unicode")}\n'
@@ -115,6 +117,17 @@ def _picture(footage: Footage, base: Timebase) -> dict[str, Any]:
 def _file_details(footage: Footage, base: Timebase) -> dict[str, Any]:
     sound = {"audio": [{"channelcount": count} for count in footage.channels]} if footage.channels else {}
     return {"timecode": _counting(base) | {"reel": {"name": footage.reel}}, "media": {"video": {}, **sound}}
+
+
+def _mend_clips(document: ElementTree.Element, sequence: Sequence) -> None:
+    """The adapter gives a clip two rates and its own length for its file's, and counts markers from midnight."""
+    by_start = {str(event.record.start): event.footage for event in sequence.events}
+    for item in document.iter("clipitem"):
+        item.remove(item.findall("rate")[-1])
+        for duration in item.findall("duration"):
+            duration.text = str(len(sequence.base.frames(Span(0, by_start[item.findtext("start", "")].media.duration))))
+        for edge in (*item.findall("marker/in"), *item.findall("marker/out")):
+            edge.text = item.findtext("in") if edge.tag == "in" else "-1"
 
 
 def _link_sound_to_picture(document: ElementTree.Element) -> None:

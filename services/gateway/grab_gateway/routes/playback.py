@@ -23,7 +23,6 @@ def get_playback(video: IndexedVideo, backend: TheBackend) -> Playback:
     """How to play it, and how to count its timecode. The player's clock reads the same as the API's times."""
     base, file_type, error = Timebase.of(video.media), None, None
     try:
-        backend.catalog.source(video)
         file_type = backend.darkroom.tracks(video).browser_type
     except ConflictError as refusal:
         error = str(refusal)

@@ -1,11 +1,14 @@
 import { useEffect, useState } from "preact/hooks";
-import { resumeSession, signIn } from "./core/api.js";
+import { resumeSession, session, signIn } from "./core/api.js";
 import { useAction, useTitle } from "./core/hooks.js";
 import { html } from "./core/html.js";
 import { link, replace, route } from "./core/route.js";
-import { useStore } from "./core/store.js";
+import { remembered, useStore } from "./core/store.js";
 import { Field, onSubmit } from "./parts/controls.js";
 import { Loading, Problem } from "./parts/feedback.js";
+
+// A link that someone shared, kept while its reader goes to fetch a sign-in link.
+const wanted = remembered("wanted", null, sessionStorage);
 
 /** Stands in for any page until there is a session, so a shared address survives signing in. */
 export function SignIn() {
@@ -17,12 +20,15 @@ export function SignIn() {
       if (!(await resumeSession()) && credentials) await signIn(credentials);
     } finally {
       setAsking(true);
-      if (route.value.page === "sign-in") replace(link("search"));
+      if (route.value.page === "sign-in") replace(wanted.value ?? link("search"));
+      wanted.set(session.value ? null : location.hash);
     }
   });
   const code = page === "sign-in" && params.get("code");
   useTitle("Sign in");
-  useEffect(() => void (asking && page !== "sign-in" ? null : enter.run(code && { code })), [page, code]);
+  useEffect(() => {
+    if (page === "sign-in" || !asking) enter.run(code && { code });
+  }, [page, code]);
 
   if (!asking) return html`<main><${Loading} /></main>`;
   return html`

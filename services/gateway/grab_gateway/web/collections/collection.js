@@ -5,12 +5,13 @@ import { useLoad, useTitle } from "../core/hooks.js";
 import { html } from "../core/html.js";
 import { go, link } from "../core/route.js";
 import { Dialog, IconButton, IconLink } from "../parts/controls.js";
-import { Empty, Loading, Notice, Problem, attempt, toast } from "../parts/feedback.js";
+import { Empty, Loading, Notice, Problem, attempt } from "../parts/feedback.js";
 import { Icon } from "../parts/icon.js";
 import { Preview } from "../parts/preview.js";
 import { ClipButton, ExportDialog } from "./export.js";
-import { FLAGS, NoteFields } from "./keeping.js";
+import { FLAGS } from "./keeping.js";
 import { NameDialog } from "./list.js";
+import { Notes } from "./notes.js";
 
 export function CollectionPage({ params }) {
   const id = params.get("id");
@@ -47,6 +48,7 @@ export function CollectionPage({ params }) {
     <//>`,
     export: html`<${ExportDialog}
       what=${{ collection_id: id }}
+      flagged=${moments.filter((each) => !each.thumbnail_url).length}
       videoIds=${[...new Set(moments.map((each) => each.video_id))]}
       onClose=${close}
     />`,
@@ -83,18 +85,18 @@ function SavedMoment({ collection, moment, index, isLast, reload }) {
   const path = savedPath(collection, id);
   const address = link("moment", { video: video_id, in: start, out: end, q: moment.query, collection, saved: id });
   const move = (by) => attempt(() => patch(path, { position: index + by }).then(reload));
-  const annotate = ({ target: { name, value } }) =>
-    attempt(() => patch(path, { [name]: value }).then(() => toast(`The ${name} is saved.`)));
   return html`
     <li class="panel">
-      <a href=${state === "deleted" ? null : address}>
+      <a href=${state === "deleted" ? null : address} title="Open in the editor">
         ${moment.thumbnail_url ? html`<${Preview} moment=${moment} />` : html`<div class="preview"><${Icon} name="alert" /></div>`}
-        <strong class="name" title=${moment.video_name}>${index + 1}. ${moment.video_name}</strong>
-        <span class="time">${moment.start_timecode} · ${length(end - start)}</span>
       </a>
       <div class="notes">
+        <div class="row">
+          <strong class="name">${index + 1}. ${moment.video_name}</strong
+          ><span class="time">${moment.start_timecode} · ${length(end - start)}</span>
+        </div>
         ${state !== "ok" && html`<${Notice}>${FLAGS[state]}<//>`}
-        <${NoteFields} moment=${moment} onChange=${annotate} />
+        <${Notes} place=${path} saved=${moment} />
       </div>
       <div class="actions">
         <${IconButton} icon="up" label="Move up" disabled=${index === 0} onClick=${() => move(-1)} />

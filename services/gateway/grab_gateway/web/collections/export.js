@@ -1,10 +1,11 @@
 import { useState } from "preact/hooks";
 import { download, get, videoPath } from "../core/api.js";
+import { count } from "../core/format.js";
 import { useLoad } from "../core/hooks.js";
 import { html } from "../core/html.js";
 import { remembered } from "../core/store.js";
 import { Check, Dialog, Field, IconButton, Select } from "../parts/controls.js";
-import { attempt } from "../parts/feedback.js";
+import { Notice, attempt } from "../parts/feedback.js";
 import { Icon } from "../parts/icon.js";
 
 const FORMATS = [
@@ -41,7 +42,7 @@ export function ClipButton({ moment: { video_id, start, end }, disabled, childre
 }
 
 /** `what` is the part of the request that says which moments. */
-export function ExportDialog({ what, videoIds, onClose }) {
+export function ExportDialog({ what, videoIds, flagged, onClose }) {
   const [chosen, setChosen] = useState(choices.value);
   const [cancel] = useState(new AbortController());
   const { data } = useLoad((signal) => get("/v1/videos", { id: videoIds.slice(0, 200), limit: 200 }, signal), []);
@@ -64,7 +65,14 @@ export function ExportDialog({ what, videoIds, onClose }) {
     const [rate, dropFrame] = chosen.rate.split(" ");
     const counting = rate ? { rate, drop_frame: Boolean(dropFrame) } : { rate: null };
     const places = { path_map: Object.fromEntries(path_map), uploads_folder: chosen.uploads_folder.trim() || null };
-    const body = { ...chosen, handles: Number(chosen.handles), ...counting, ...places, ...what };
+    const body = {
+      ...chosen,
+      handles: Number(chosen.handles),
+      ...counting,
+      ...places,
+      ...what,
+      skip_flagged: flagged > 0,
+    };
     await download("POST", "/v1/exports", { body, signal: cancel.signal });
     choices.set({ ...chosen, path_map });
   }
@@ -75,12 +83,13 @@ export function ExportDialog({ what, videoIds, onClose }) {
   const isSequence = chosen.format !== "zip";
   return html`
     <${Dialog} title="Export" confirm="Export" busyText="Exporting…" onConfirm=${save} onClose=${close}>
+      ${flagged > 0 && html`<${Notice}>${count(flagged, "flagged moment")} will be left out.<//>`}
       <${Field} label="Format">${select("format", FORMATS)}<//>
       <div class="row even">
         <${Field} label="Handles, seconds"
           ><input type="number" min="0" max="600" step="any" ...${input("handles")}
         /><//>
-        ${isSequence && html`<${Field} label="Sequence rate">${select("rate", [["", "As the first clip"], ...RATES.map((rate) => [rate, rate])])}<//>`}
+        ${isSequence && html`<${Field} label="Sequence rate">${select("rate", [["", "Nearest to the first clip"], ...RATES.map((rate) => [rate, rate])])}<//>`}
       </div>
       ${
         chosen.format === "edl" &&
@@ -120,6 +129,7 @@ export function ExportDialog({ what, videoIds, onClose }) {
 /** Null for an upload, of which GRAB knows only the name. */
 function pathOf({ origin }) {
   if (!origin?.startsWith("file://")) return null;
+  // Not decodeURIComponent, which throws at a name that is not UTF-8.
   return new URLSearchParams(`path=${origin.replace(/^file:\/\/[^/]*/, "").replace(/[+&]/g, encodeURIComponent)}`).get(
     "path",
   );

@@ -4,7 +4,6 @@ import { collectionPath, getAll, post } from "../core/api.js";
 import { html } from "../core/html.js";
 import { link } from "../core/route.js";
 import { remembered } from "../core/store.js";
-import { Field } from "../parts/controls.js";
 import { attempt, toast } from "../parts/feedback.js";
 
 export const lastCollection = remembered("collection", null);
@@ -17,8 +16,11 @@ export const FLAGS = {
   deleted: "Its video has been deleted. Only the notes remain.",
 };
 
+export const usualAmong = (collections) =>
+  collections.find(({ id }) => id === lastCollection.value) ?? collections.at(-1);
+
 /** Into the collection or, without one, into a new one of that name. */
-export async function keep(moment, collection, name) {
+export async function saveMoment(moment, collection, name) {
   collection ??= await post("/v1/collections", { name });
   const saved = await post(`${collectionPath(collection.id)}/moments`, moment);
   lastCollection.set(collection.id);
@@ -26,21 +28,7 @@ export async function keep(moment, collection, name) {
   return { collection: collection.id, saved: saved.id };
 }
 
-export const keepQuickly = (moment) =>
-  attempt(async () => {
-    const collections = await getAll("/v1/collections");
-    await keep(
-      moment,
-      collections.find(({ id }) => id === lastCollection.value),
-      "Selects",
-    );
-  });
-
-export function NoteFields({ moment, onChange }) {
-  const text = (name) => ({ name, defaultValue: moment?.[name] ?? "", maxlength: 4000, autocomplete: "off", onChange });
-  return html`
-    <${Field} label="Note"><textarea rows="3" ...${text("note")} /><//>
-    <${Field} label="Question"><textarea rows="1" ...${text("question")} /><//>
-    <${Field} label="Answer"><textarea rows="1" ...${text("answer")} /><//>
-  `;
+/** Whether it worked. */
+export async function saveQuickly(moment) {
+  return Boolean(await attempt(async () => saveMoment(moment, usualAmong(await getAll("/v1/collections")), "Selects")));
 }

@@ -23,7 +23,9 @@ function refusal(status, problem) {
   if (status === 401) session.set(null);
   // Another tab may have signed in again, which changes the token.
   if (status === 403 && session.value) resumeSession();
-  return new Error(problem?.detail ?? `The server answered ${status}. Try again, or ask whoever runs GRAB.`);
+  const gone = status === 404 && "This has been deleted, or is not yours to see.";
+  const message = gone || problem?.detail || `The server answered ${status}. Try again, or ask whoever runs GRAB.`;
+  return Object.assign(new Error(message), { lasting: [403, 404, 413, 422].includes(status) });
 }
 
 const json = async (reply) => ((await reply).status === 204 ? null : (await reply).json());

@@ -31,6 +31,7 @@ export function useLoad(load, inputs) {
 export function useAction(act) {
   const [state, setState] = useState({ busy: false });
   async function run(...inputs) {
+    if (state.busy) return;
     setState({ busy: true });
     try {
       await act(...inputs);
@@ -40,6 +41,13 @@ export function useAction(act) {
     }
   }
   return { ...state, run };
+}
+
+/** For work that ends after an await: the address may be another page's by then. */
+export function useStillHere() {
+  const here = useRef(true);
+  useLayoutEffect(() => () => (here.current = false), []);
+  return () => here.current;
 }
 
 /** The value, once it has stopped changing. */

@@ -10,6 +10,12 @@ function read() {
 export const route = store(read());
 addEventListener("hashchange", () => route.set(read()));
 
+/** The last address that was not an editor's or a sign-in link: where those two return to. */
+export const lastList = store(null);
+const note = ({ page }) => ["moment", "sign-in"].includes(page) || lastList.set(location.hash || "#/search");
+route.listen(note);
+note(route.value);
+
 /** Empty values are left out, and a list is repeated. */
 export function queryString(values) {
   const pairs = Object.entries(values).flatMap(([name, value]) => [value].flat().map((each) => [name, each]));

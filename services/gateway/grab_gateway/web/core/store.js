@@ -18,9 +18,9 @@ export function store(value) {
 }
 
 /** A store that this browser keeps between visits. */
-export function remembered(name, fallback) {
-  const kept = store(JSON.parse(localStorage.getItem(`grab.${name}`)) ?? fallback);
-  kept.listen((value) => localStorage.setItem(`grab.${name}`, JSON.stringify(value)));
+export function remembered(name, fallback, storage = localStorage) {
+  const kept = store(JSON.parse(storage.getItem(`grab.${name}`)) ?? fallback);
+  kept.listen((value) => storage.setItem(`grab.${name}`, JSON.stringify(value)));
   return kept;
 }
 

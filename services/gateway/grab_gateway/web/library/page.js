@@ -34,7 +34,7 @@ export function LibraryPage({ params }) {
   useShortcuts({ "/": () => box.current.select() });
   useLayoutEffect(() => scrollTo(0, 0), [cursor]);
   useEffect(() => uploaded.listen(reload), []);
-  useEffect(() => forgetResults, []);
+  useEffect(() => () => forgetResults(), []); // on leaving, since videos may have come or gone
   useEffect(() => {
     // From each reply, so that a slow server is not asked again before it has answered.
     const timer = videos.loading ? null : setTimeout(reload, counts.data?.unindexed ? 1000 : 5000);
@@ -147,7 +147,7 @@ function Row({ video, reload }) {
           >
             <p>
               <strong>${name}</strong> will leave the library, with its index and any uploaded copy. A file that was
-              indexed where it lies is not touched.
+              indexed where it lies is not touched. Moments that were saved from it keep only their notes.
             </p>
           <//>`
         }

@@ -46,7 +46,7 @@ function advance() {
   }
 }
 
-/** A picture that is dropped on the search page is searched for. Other files, and folders' videos, are uploaded. */
+/** A picture that is dropped is searched for. Other files, and folders' videos, are uploaded. */
 export function useDropAnywhere() {
   const hasFiles = (event) => event.dataTransfer.types.includes("Files");
   const highlight = (on) => document.body.classList.toggle("dropping", on);
@@ -60,7 +60,7 @@ export function useDropAnywhere() {
     if (!hasFiles(event)) return;
     event.preventDefault();
     const { files, items } = event.dataTransfer;
-    if (route.value.page === "search" && files[0]?.type.startsWith("image/")) return searchByPicture(files[0]);
+    if (files[0]?.type.startsWith("image/")) return searchByPicture(files[0]);
     const dropped = [...items]
       .filter(({ kind }) => kind === "file")
       .map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
@@ -70,7 +70,7 @@ export function useDropAnywhere() {
       ).flat();
       if (!found.length) return toast("There are no videos in that folder.");
       addUploads(found);
-      go(link("library"));
+      if (route.value.page !== "moment") go(link("library"));
     });
   });
   useWindowEvent("beforeunload", (event) => pending(uploads.value).length && event.preventDefault());

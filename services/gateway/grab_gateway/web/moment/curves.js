@@ -18,7 +18,7 @@ export function Curves({ videoId, duration, query, view }) {
   const paths = useMemo(() => data && data.curves.map(({ scores }) => outline(data.times, scores, duration)), [data]);
   if (!paths) {
     return html`<div class="curves">
-      <p>${error?.message ?? (!query && "Describe the moment to see where it matches.")}</p>
+      <p>${error?.message ?? (!query && "To see where a description matches, give one under Find the ends.")}</p>
     </div>`;
   }
   return html`

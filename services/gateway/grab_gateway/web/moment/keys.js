@@ -15,6 +15,8 @@ const HELP = [
   ["P", "Play from in to out"],
   ["+ −", "Zoom the filmstrip"],
   ["S", "Save to the collection"],
+  ["Ctrl+Z", "Undo a change of in or out"],
+  ["[ ]", "The search's result before or after"],
   ["Esc", "Leave a field, so that these keys work"],
 ];
 
@@ -30,6 +32,14 @@ export function useEditorKeys(transport, marks, cuts) {
   useWindowEvent("keyup", (event) => event.key?.toLowerCase() === "k" && (holdingK.current = false));
   useWindowEvent("blur", () => (holdingK.current = false));
   useWindowEvent("keydown", ({ key, target }) => key === "Escape" && !target.closest("dialog") && target.blur());
+  useWindowEvent("keydown", (event) => {
+    const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey);
+    if (isUndo && !event.target.closest("input, textarea, dialog")) marks.undo();
+  });
+  // What a pointer presses must not keep the focus, or Space and the arrows would go on working it.
+  useWindowEvent("click", ({ detail: byPointer, target }) => {
+    if (byPointer && !target.closest("dialog")) target.closest("button, [role=slider]")?.blur();
+  });
   useShortcuts({
     j: shuttle(-1),
     k() {

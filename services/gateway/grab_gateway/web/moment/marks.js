@@ -1,6 +1,6 @@
 // The in and out points. They are kept in the address, so it can be shared and reloaded.
 
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { clamp } from "../core/format.js";
 import { linkHere, replace } from "../core/route.js";
 
@@ -18,11 +18,18 @@ export function spanIn(params, duration) {
 export function useMarks(params, { base, duration, lastFrame }) {
   const addressed = spanIn(params, duration);
   const [span, setSpan] = useState(addressed);
+  const [past] = useState({ spans: [], changedAt: -Infinity });
   const timer = useRef();
   useLayoutEffect(() => setSpan(addressed), [addressed.start, addressed.end]);
-  useEffect(() => () => clearTimeout(timer.current), []);
+  useLayoutEffect(() => () => clearTimeout(timer.current), []);
 
   function set(next) {
+    // All the changes of one drag are one step to undo.
+    if (performance.now() - past.changedAt > 400) past.spans.push(span);
+    past.changedAt = performance.now();
+    show(next);
+  }
+  function show(next) {
     setSpan(next);
     clearTimeout(timer.current); // browsers limit how often an address may change
     timer.current = setTimeout(() => replace(linkHere({ in: next.start, out: next.end })), 100);
@@ -32,6 +39,7 @@ export function useMarks(params, { base, duration, lastFrame }) {
   return {
     span,
     set,
+    undo: () => past.spans.length && show(past.spans.pop()),
     first,
     last: Math.max(first, last),
     // A point that passes the other takes it along, and the length stays.

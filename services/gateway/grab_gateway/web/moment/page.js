@@ -4,16 +4,16 @@ import { get, getAll, videoPath } from "../core/api.js";
 import { clamp, clock, fps } from "../core/format.js";
 import { useLoad, useShortcuts, useTitle } from "../core/hooks.js";
 import { html } from "../core/html.js";
-import { link, linkHere } from "../core/route.js";
+import { lastList, link, linkHere, replace } from "../core/route.js";
 import { IconButton, IconLink } from "../parts/controls.js";
 import { Empty, Loading, attempt, toast } from "../parts/feedback.js";
-import { lastSearch } from "../search/page.js";
 import { markOf } from "../search/query.js";
-import { Keep } from "./keep.js";
+import { lastHits } from "../search/results.js";
 import { KeysHelp, useEditorKeys } from "./keys.js";
 import { spanIn, useMarks } from "./marks.js";
 import { Controls, Screen } from "./player.js";
 import { Propose, wholeQuery } from "./propose.js";
+import { SavePanel } from "./save.js";
 import { timebase } from "./timebase.js";
 import { Timeline } from "./timeline.js";
 import { Transport } from "./transport.js";
@@ -25,7 +25,13 @@ export function MomentPage({ params }) {
     [path],
   );
   useTitle(data?.[0].name);
-  if (data) return html`<${Editor} key=${path} video=${data[0]} playback=${data[1]} params=${params} />`;
+  if (data)
+    return html`<${Editor}
+      key=${`${path} ${params.get("result")}`}
+      video=${data[0]}
+      playback=${data[1]}
+      params=${params}
+    />`;
   if (!error) return html`<${Loading} />`;
   return html`<${Empty} icon="alert" title="This video can't be opened">
     <p>${error.message}</p>
@@ -42,40 +48,55 @@ function Editor({ video, playback, params }) {
     () =>
       new Transport(timebase(playback), video.duration, fromKeyframe ? pivot : spanIn(params, video.duration).start),
   );
-  const [panel, setPanel] = useState(fromKeyframe ? "propose" : "keep");
+  const [panel, setPanel] = useState(fromKeyframe ? "propose" : "save");
   const [dialog, setDialog] = useState(null);
   const [proposed, setProposed] = useState(null);
   const marks = useMarks(params, transport);
   const { data: shots } = useLoad((signal) => getAll(`${videoPath(video.id)}/shots`, signal), []);
   const cuts = useMemo(() => shots?.slice(1).map(({ start }) => transport.base.frameAt(start)) ?? [], [shots]);
   useEditorKeys(transport, marks, cuts);
-  useShortcuts({ "?": () => setDialog("keys") });
+  const neighbour = (by) => params.has("result") && lastHits.value[Number(params.get("result")) + by];
+  const stepResult = (by) => () => neighbour(by) && replace(neighbour(by));
+  useShortcuts({ "?": () => setDialog("keys"), "[": stepResult(-1), "]": stepResult(1) });
 
   const { span } = marks;
-  const [query, playable, close] = [
-    wholeQuery(params.get("q"), params.get("rest")),
-    !playback.error,
-    () => setDialog(null),
-  ];
+  const query = wholeQuery(params.get("q"), params.get("rest"));
   const moment = { video_id: video.id, ...span, query };
-  const back =
-    params.has("collection") && !params.has("pivot")
-      ? link("collection", { id: params.get("collection") })
-      : lastSearch.value;
+  const playable = !playback.error;
+  const close = () => setDialog(null);
   async function copyLink() {
     if (!navigator.clipboard) return toast("Copy the address from the browser's bar. It holds this moment.");
-    await navigator.clipboard.writeText(new URL(linkHere({ in: span.start, out: span.end }), location.href));
+    await navigator.clipboard.writeText(
+      new URL(linkHere({ in: span.start, out: span.end, result: null }), location.href),
+    );
     toast("The link is copied.");
   }
   const tab = (name, text) =>
     html`<button aria-pressed=${panel === name} onClick=${() => setPanel(name)}>${text}</button>`;
   return html`
     <header class="row">
-      <${IconLink} icon="back" label="Back to the list" href=${back} />
+      <${IconLink} icon="back" label="Back to the list" href=${lastList.value ?? link("search")} />
       <h1 class="name" title=${video.name}>${video.name}</h1>
       <span class="soft grow facts"
         >${clock(video.duration)} · ${video.width}×${video.height} · ${fps(playback.rate)}</span
       >
+      ${
+        (neighbour(-1) || neighbour(1)) &&
+        html` <${IconButton}
+            icon="up"
+            label="The result before"
+            keys="["
+            disabled=${!neighbour(-1)}
+            onClick=${stepResult(-1)}
+          />
+          <${IconButton}
+            icon="down"
+            label="The result after"
+            keys="]"
+            disabled=${!neighbour(1)}
+            onClick=${stepResult(1)}
+          />`
+      }
       <${IconButton} icon="keys" label="Keys" keys="?" onClick=${() => setDialog("keys")} />
       <${IconLink} icon="similar" label="More like this" href=${link("search", { like: markOf(moment) })} />
       <${IconButton} icon="link" label="Copy link" onClick=${() => attempt(copyLink)} />
@@ -88,7 +109,7 @@ function Editor({ video, playback, params }) {
       <${Timeline} ...${{ video, playable, transport, marks, cuts, pivot, query, proposed }} />
     </div>
     <aside class="panel" aria-label="Find and save">
-      <div class="tabs">${tab("propose", "Find the ends")}${tab("keep", "Save and annotate")}</div>
+      <div class="tabs">${tab("propose", "Find the ends")}${tab("save", "Save and annotate")}</div>
       <div hidden=${panel !== "propose"}>
         <${Propose}
           ...${{ video, params, pivot, transport }}
@@ -96,8 +117,8 @@ function Editor({ video, playback, params }) {
           onProposed=${setProposed}
         />
       </div>
-      <div hidden=${panel !== "keep"}>
-        <${Keep} ...${{ video, span, query, params }} reveal=${() => setPanel("keep")} />
+      <div hidden=${panel !== "save"}>
+        <${SavePanel} ...${{ video, span, query, params }} reveal=${() => setPanel("save")} />
       </div>
     </aside>
     ${dialog === "keys" && html`<${KeysHelp} onClose=${close} />`}

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { videoPath } from "../core/api.js";
+import { count, length } from "../core/format.js";
 import { html } from "../core/html.js";
 import { remembered, useStore } from "../core/store.js";
 import { IconButton } from "../parts/controls.js";
@@ -38,7 +39,6 @@ export function Screen({ video, playback, transport }) {
 }
 
 export function Controls({ transport, marks }) {
-  const { base } = transport;
   const [speed, isMuted] = [useStore(transport.speed), useStore(muted)];
   useStore(transport.time);
   const timecode = (label, frame, onFrame) => html`<${Timecode} ...${{ label, frame, onFrame, transport }} />`;
@@ -75,7 +75,9 @@ export function Controls({ transport, marks }) {
       <div class="row marks">
         <span aria-hidden="true">In</span>${timecode("In", marks.first, marks.setFirst)}
         <span aria-hidden="true">Out</span>${timecode("Out", marks.last, marks.setLast)}
-        <span class="time" title="Length">${base.duration(marks.last - marks.first + 1).replace(/^00:/, "")}</span>
+        <span class="time" title=${count(marks.last - marks.first + 1, "frame")}
+          >${length(marks.span.end - marks.span.start)}</span
+        >
       </div>
     </div>
   `;
@@ -86,9 +88,17 @@ function Timecode({ label, frame, onFrame, transport: { base, lastFrame } }) {
   const [typed, setTyped] = useState(null);
   function commit() {
     if (typed === null) return;
+    const wanted = base.parse(typed, frame);
     setTyped(null);
-    if (base.parse(typed) <= lastFrame) onFrame(base.parse(typed));
-    else toast(`Type a timecode from ${base.timecode(0)} to ${base.timecode(lastFrame)}.`);
+    if (wanted >= 0 && wanted <= lastFrame) onFrame(wanted);
+    else
+      toast(`Type a timecode from ${base.timecode(0)} to ${base.timecode(lastFrame)}, or frames to move, such as +10.`);
+  }
+  function finish(event) {
+    if (event.key === "Enter") event.target.blur();
+    if (event.key !== "Escape" || typed === null) return;
+    event.stopPropagation(); // or the field is left, which would commit it
+    setTyped(null);
   }
   return html`<input
     class="timecode"
@@ -98,6 +108,6 @@ function Timecode({ label, frame, onFrame, transport: { base, lastFrame } }) {
     onInput=${(event) => setTyped(event.target.value)}
     onFocus=${(event) => event.target.select()}
     onBlur=${commit}
-    onKeyDown=${(event) => event.key === "Enter" && event.target.blur()}
+    onKeyDown=${finish}
   />`;
 }

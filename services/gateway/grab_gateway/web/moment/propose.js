@@ -3,7 +3,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { post, videoPath } from "../core/api.js";
 import { clock } from "../core/format.js";
-import { useAction } from "../core/hooks.js";
+import { useAction, useStillHere } from "../core/hooks.js";
 import { html } from "../core/html.js";
 import { go, linkHere, replace } from "../core/route.js";
 import { Field, Select, onSubmit } from "../parts/controls.js";
@@ -18,10 +18,12 @@ export const wholeQuery = (first, rest) => [first?.trim(), rest?.trim()].filter(
 
 export function Propose({ video, playable, params, pivot, transport, onProposed }) {
   const restBox = useRef();
+  const stillHere = useStillHere();
   useLayoutEffect(() => void (pivot !== null && !params.has("in") && restBox.current.focus()), []);
   const propose = useAction(async ({ q, rest, method }) => {
     const request = { video_id: video.id, pivot: pivot ?? transport.time.value, query: wholeQuery(q, rest) };
     const moment = await post("/v1/localize", { ...request, method: method || null });
+    if (!stillHere()) return;
     go(linkHere({ q, rest, method, pivot: request.pivot, in: moment.start, out: moment.end }));
     onProposed(moment);
     transport.seek(moment.start);
@@ -52,9 +54,10 @@ export function Propose({ video, playable, params, pivot, transport, onProposed 
       <${Field} label="The rest"
         ><input ref=${restBox} ...${text("rest")} placeholder="What happens next, and how it ends"
       /><//>
+      <button class="primary" aria-busy=${propose.busy}>Propose start and end</button>
       <${Field} label="Method"
-        ><${Select} name="method" options=${Object.entries(METHODS)} chosen=${params.get("method") ?? ""} /><//
-      ><button class="primary" aria-busy=${propose.busy}>Propose start and end</button>
+        ><${Select} name="method" options=${Object.entries(METHODS)} chosen=${params.get("method") ?? ""}
+      /><//>
       <${Problem} error=${propose.error} />
     </form>
   `;

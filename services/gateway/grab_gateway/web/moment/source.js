@@ -41,10 +41,17 @@ async function startProxy(video, url, timeToResume, onError) {
     backBufferLength: 120,
     maxFragLookUpTolerance: 0, // or a frame near a segment's end is looked for in the next
     fragLoadPolicy: { default: { ...patient, errorRetry: { ...patient.errorRetry, maxNumRetry: 2 } } },
+    maxBufferHole: 0,
     enableWorker: false,
   });
   hls.on(Hls.Events.ERROR, (_, { fatal }) => {
-    if (fatal) onError(new Error("This part of the video can't be played. Check that its file is whole and in reach."));
+    if (fatal)
+      onError(new Error("This part of the video can't be played. Check that GRAB is running, and the file whole."));
+  });
+  // A browser answers a seek to just before what it holds with the first frame that it has. So seek again.
+  hls.on(Hls.Events.FRAG_BUFFERED, (_, { frag }) => {
+    const time = video.currentTime;
+    if (video.paused && !video.seeking && time >= frag.start && time < frag.end) video.currentTime = time;
   });
   hls.loadSource(url);
   hls.attachMedia(video);

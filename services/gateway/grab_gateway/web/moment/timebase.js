@@ -26,18 +26,19 @@ export function timebase({ rate: fraction, first_frame: first, drop_frame: dropF
     frameBefore: (time) => Math.max(Math.ceil((time - slack) * rate) - 1, 0),
     timeOf: (frame) => Number((frame / rate).toFixed(6)),
     timecode: (frame) => label(first + frame),
-    duration: label,
-    /** The frame that a typed timecode names, or NaN. */
-    parse(text) {
-      const parts = text
-        .match(/^\s*(\d\d?)\D?([0-5]\d)\D?([0-5]\d)\D?(\d{2,3})\s*$/)
-        ?.slice(1)
-        .map(Number);
-      if (!parts || parts[3] >= nominal) return NaN;
-      const minutes = 60 * parts[0] + parts[1];
-      const frames = (60 * minutes + parts[2]) * nominal + parts[3] - dropped * (minutes - Math.floor(minutes / 10));
+    /** The frame that typed text names, or NaN. As in an editor, it fills from the right, and + or − moves. */
+    parse(text, present) {
+      const [, sign, digits] = text.match(/^\s*([+-]?)([\d:;.]+)\s*$/) ?? [];
+      if (!digits) return NaN;
+      const typed = /\D/.test(digits) ? digits.split(/\D/) : digits.split(/(?=(?:\d\d)+$)/);
+      const kept = sign ? [0, 0, 0, 0] : label(first + present).split(/\D/);
+      const [hours, minutes, seconds, frames] = [...kept.slice(0, -typed.length), ...typed].map(Number);
+      const allMinutes = 60 * hours + minutes;
+      const count =
+        (60 * allMinutes + seconds) * nominal + frames - dropped * (allMinutes - Math.floor(allMinutes / 10));
+      if (sign) return present + Number(sign + count);
       const day = 144 * (10 * shortMinute + dropped);
-      return (frames - first + day) % day;
+      return typed.length <= 4 && frames < nominal ? (count - first + day) % day : NaN;
     },
   };
 }

@@ -32,24 +32,31 @@ function useView(transport, span) {
   useEffect(() => void (isOutside(span.start) && isOutside(span.end) && setView(around(span))), [span]);
   return {
     ...view,
+    pan: (share) => setView(({ from, seconds }) => within(from + share * seconds, seconds)),
     fit: (shown) => setView(around(shown)),
     zoom: (factor) => setView(({ seconds }) => within(transport.time.value - (seconds * factor) / 2, seconds * factor)),
   };
 }
 
-/** Handlers that report where the pointer is, in seconds, from its press until its release. */
-function dragging(element, from, seconds, onTime) {
-  function report(event) {
+/** Handlers that report a time from the pointer's press until its release. A handle moves by as much as the pointer. */
+function dragging(element, { from, seconds }, onTime, handleTime) {
+  function timeAt(event) {
     const box = element.current.getBoundingClientRect();
-    onTime(from + clamp((event.clientX - box.left) / box.width, 0, 1) * seconds, seconds / box.width, event);
+    return [from + ((event.clientX - box.left) / box.width) * seconds, seconds / box.width];
+  }
+  function report(event) {
+    const [time, secondsPerPixel] = timeAt(event);
+    onTime(clamp(time + event.currentTarget.grip, from, from + seconds), secondsPerPixel, event);
   }
   return {
     onPointerDown(event) {
       event.stopPropagation();
       event.currentTarget.setPointerCapture(event.pointerId);
-      if (event.currentTarget === element.current) report(event);
+      event.currentTarget.grip = handleTime === undefined ? 0 : handleTime - timeAt(event)[0];
+      if (handleTime === undefined) report(event);
     },
-    onPointerMove: (event) => event.currentTarget.hasPointerCapture(event.pointerId) && report(event),
+    onPointerMove: (event) =>
+      event.movementX && event.currentTarget.hasPointerCapture(event.pointerId) && report(event),
   };
 }
 
@@ -70,7 +77,13 @@ export function Timeline({ video, playable, transport, marks, cuts, pivot, query
   const shownCuts = cuts.map(base.timeOf).filter(inView);
   const scrub = (time) => transport.seekFrame(base.frameAt(time));
 
-  function handle(label, time, frame, least, most, isOut, setFrame) {
+  function wheel(event) {
+    event.preventDefault();
+    if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) view.pan(event.deltaX / track.current.clientWidth);
+    else view.zoom(1.003 ** event.deltaY);
+  }
+
+  function handle({ isOut, time, frame, least, most, setFrame }) {
     function moveTo(wanted) {
       setFrame(clamp(wanted, least, most));
       transport.seekFrame(clamp(wanted, least, most));
@@ -92,23 +105,23 @@ export function Timeline({ video, playable, transport, marks, cuts, pivot, query
         style=${{ left: place(time) }}
         role="slider"
         tabindex="0"
-        aria-label=${label}
+        aria-label=${isOut ? "Out point" : "In point"}
         aria-valuemin=${least}
         aria-valuemax=${most}
         aria-valuenow=${frame}
         aria-valuetext=${base.timecode(frame)}
         onKeyDown=${nudge}
-        ...${dragging(track, view.from, view.seconds, drag)}
+        ...${dragging(track, view, drag, time)}
       />`
     );
   }
 
   return html`
     <section class="timeline" aria-label="Filmstrip">
-      <div ref=${track} class="track" ...${dragging(track, view.from, view.seconds, scrub)}>
+      <div ref=${track} class="track" ...${dragging(track, view, scrub)} onWheel=${wheel}>
         <div class="layers">
           <div class="ruler time" aria-hidden="true">
-            ${[0, 0.25, 0.5, 0.75].map((share) => html`<span>${base.timecode(base.frameAt(view.from + share * view.seconds))}</span>`)}
+            ${ticks(view, base).map((frame) => html`<span style=${{ left: place(base.timeOf(frame)) }}>${base.timecode(frame)}</span>`)}
           </div>
           ${playable && html`<${Pictures} video=${video} view=${view} between=${between} />`}
           <${Curves} videoId=${video.id} duration=${duration} query=${query} view=${view} />
@@ -119,11 +132,11 @@ export function Timeline({ video, playable, transport, marks, cuts, pivot, query
           ${pivot !== null && html`<i class="pivot" title="Pivot" style=${{ left: place(pivot) }} />`}
           <${Playhead} transport=${transport} place=${place} />
         </div>
-        ${handle("In point", marks.span.start, marks.first, 0, marks.last, false, marks.setFirst)}
-        ${handle("Out point", marks.span.end, marks.last, marks.first, lastFrame, true, marks.setLast)}
+        ${handle({ time: marks.span.start, frame: marks.first, least: 0, most: marks.last, setFrame: marks.setFirst })}
+        ${handle({ isOut: true, time: marks.span.end, frame: marks.last, least: marks.first, most: lastFrame, setFrame: marks.setLast })}
       </div>
       <div class="row">
-        <div ref=${overview} class="overview" title="The whole video" ...${dragging(overview, 0, duration, scrub)}>
+        <div ref=${overview} class="overview" title="The whole video" ...${dragging(overview, whole, scrub)}>
           <i class="window" style=${between(view.from, view.from + view.seconds, whole)} />
           <i class="kept" style=${between(marks.span.start, marks.span.end, whole)} />
           <${Playhead} transport=${transport} place=${(time) => place(time, whole)} />
@@ -134,6 +147,15 @@ export function Timeline({ video, playable, transport, marks, cuts, pivot, query
       </div>
     </section>
   `;
+}
+
+/** A few frames at round numbers of seconds. */
+function ticks({ from, seconds }, base) {
+  const step =
+    base.nominal *
+    ([1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 21600].find((each) => each > seconds / 7) ?? 86400);
+  const first = Math.floor(base.frameAt(from) / step);
+  return Array.from({ length: 8 }, (_, index) => (first + index) * step);
 }
 
 const Playhead = ({ transport, place }) =>

@@ -71,7 +71,7 @@ export function Dialog({ title, confirm, busyText, danger, onConfirm, onClose, c
           <button type="button" onClick=${close}>${confirm ? "Cancel" : "Close"}</button>
           ${
             confirm &&
-            html`<button class=${danger ? "danger" : "primary"} disabled=${action.busy} aria-busy=${action.busy}>
+            html`<button class=${danger ? "danger" : "primary"} aria-busy=${action.busy}>
               ${(action.busy && busyText) || confirm}
             </button>`
           }

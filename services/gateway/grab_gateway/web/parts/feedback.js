@@ -26,7 +26,7 @@ export const Problem = ({ error, retry }) =>
   html`<div class="notice problem" role="alert">
     <${Icon} name="alert" />
     <p>${error.message}</p>
-    ${retry && html`<button type="button" onClick=${retry}>Try again</button>`}
+    ${retry && !error.lasting && html`<button type="button" onClick=${retry}>Try again</button>`}
   </div>`;
 
 const latest = store(null);

@@ -6,7 +6,8 @@ const ring = (x, y, radius) =>
 const PATHS = {
   alert: "M12 4 3 20h18zM12 10v4M12 17v.1",
   back: "M19 12H5M11 6l-6 6 6 6",
-  check: "M5 13l4.5 4.5L19 7",
+  approve: "M4 11h4v9H4zM8 11l4-7c2 0 2.5 2 2 3.5L13.5 10H19c1 0 1.5 1 1 2l-2 7c-.3.7-.8 1-1.5 1H8",
+  reject: "M4 13h4V4H4zM8 13l4 7c2 0 2.5-2 2-3.5l-.5-2.5H19c1 0 1.5-1 1-2l-2-7c-.3-.7-.8-1-1.5-1H8",
   close: "M6 6l12 12M18 6 6 18",
   down: "M6 9l6 6 6-6",
   download: "M12 4v11M7 10l5 5 5-5M5 20h14",
@@ -31,7 +32,7 @@ const PATHS = {
   previous: "M17 7l-7 5 7 5zM7 7v10",
   retry: "M19 12a7 7 0 1 1-2.5-5.4L19 9M19 4v5h-5",
   search: `${ring(11, 11, 6)}M15.5 15.5 20 20`,
-  similar: "M4 9h11v10H4zM9 9V5h11v10h-5",
+  similar: "M4 9.5c3-4 5-2 8-1s5 2 8-1M4 16.5c3-4 5-2 8-1s5 2 8-1",
   sound: "M4 10v4h4l4 4V6l-4 4zM16 9a4 4 0 0 1 0 6",
   theme: `${ring(12, 12, 8)}M12 4v16M12 9l4-3.5M12 14l7-5M12 19l8-6`,
   trash: "M5 7h14M10 7V4h4v3M7 7l1 13h8l1-13",

@@ -7,8 +7,8 @@ import { go, linkHere } from "../core/route.js";
 import { Check, Field, IconButton, Select } from "../parts/controls.js";
 import { readMark, wantsKeyframes } from "./query.js";
 
-const RERANKS = { "": "Default", auto: "In context", superglobal: "SuperGlobal", none: "Best frame" };
-export const METHODS = { "": "Default", auto: "By cuts and likeness", abts: "ABTS" };
+const RERANKS = { "": "Default", auto: "In context", superglobal: "SuperGlobal, as in the paper", none: "Best frame" };
+export const METHODS = { "": "Default", auto: "By cuts and likeness", abts: "ABTS, as in the paper" };
 
 const change = (changes) => go(linkHere(changes));
 
@@ -22,8 +22,7 @@ export function Filters({ params }) {
       min="0.1"
       step="any"
       placeholder="Any"
-      defaultValue=${params.get(name) ?? ""}
-      key=${params.get(name)}
+      ref=${(input) => input && input !== document.activeElement && (input.value = params.get(name))}
       onChange=${set}
     />`;
   const choice = (name, options) =>

@@ -3,7 +3,7 @@ import { get } from "../core/api.js";
 import { count } from "../core/format.js";
 import { useLoad, useShortcuts, useTitle, useWindowEvent } from "../core/hooks.js";
 import { html } from "../core/html.js";
-import { go, link, linkHere } from "../core/route.js";
+import { go, link, linkHere, route } from "../core/route.js";
 import { store } from "../core/store.js";
 import { FileButton, Tabs, onSubmit } from "../parts/controls.js";
 import { Empty, attempt } from "../parts/feedback.js";
@@ -18,7 +18,11 @@ export const lastSearch = store(link("search"));
 const NO_FEEDBACK = { right: null, wrong: null };
 
 export function searchByPicture(file) {
-  return attempt(async () => go(linkHere({ ...NO_FEEDBACK, q: null, like: null, picture: await pictureParam(file) })));
+  return attempt(async () => {
+    const picture = await pictureParam(file);
+    const filtered = route.value.page === "search";
+    go(filtered ? linkHere({ ...NO_FEEDBACK, q: null, like: null, picture }) : link("search", { picture }));
+  });
 }
 
 export function SearchPage({ params }) {
@@ -96,7 +100,10 @@ function Welcome({ keyframes }) {
     <//>`;
   }
   const example = (q) => html`<a class="chip" href=${linkHere({ q })}>${q}</a>`;
-  return html`<${Empty} icon="search" title=${data ? `Search ${count(data.videos, "video")}` : "Search your videos"}>
+  return html`<${Empty}
+    icon="search"
+    title=${data ? `Search ${count(data.videos - data.unindexed - data.failed, "video")}` : "Search your videos"}
+  >
     <p>
       ${
         keyframes

@@ -17,7 +17,7 @@ export function readMark(text) {
 export const asksSomething = (params) => ["q", "like", "picture"].some((name) => params.get(name));
 export const wantsKeyframes = (params) => params.get("view") === "keyframes" && !params.has("picture");
 
-export async function search(params, cursor, signal) {
+export async function search(params, { cursor = null, limit = PAGE }, signal) {
   const body = {
     query: params.get("q"),
     like: params.has("like") ? readMark(params.get("like")) : null,
@@ -25,7 +25,7 @@ export async function search(params, cursor, signal) {
     wrong: params.getAll("wrong").map(readMark),
     video_ids: params.has("video") ? params.getAll("video") : null,
     rerank: params.get("rerank"),
-    limit: PAGE,
+    limit: Math.max(limit, PAGE),
     cursor,
   };
   if (wantsKeyframes(params)) return post("/v1/search/keyframes", body, signal);
@@ -37,6 +37,9 @@ export async function search(params, cursor, signal) {
     min_confidence: params.has("confident") ? 0.5 : 0,
     group_by_video: params.has("group"),
   });
+  if (body.min_seconds > (body.max_seconds ?? Infinity)) {
+    throw Object.assign(new Error("The least length is more than the most. Change one of them."), { lasting: true });
+  }
   if (!params.has("picture")) return post("/v1/search", body, signal);
 
   const form = new FormData();

@@ -3,36 +3,56 @@ import { count } from "../core/format.js";
 import { useAction, useLoad, useWindowEvent } from "../core/hooks.js";
 import { html } from "../core/html.js";
 import { link } from "../core/route.js";
+import { store } from "../core/store.js";
 import { Empty, Notice, Problem } from "../parts/feedback.js";
-import { Card } from "./card.js";
+import { Card, addressOf } from "./card.js";
 import { markOf, search, wantsKeyframes } from "./query.js";
 
 // By address, so that Back returns to the same results at the same place.
-const visited = new Map();
-const MOST_VISITED = 30;
+const visits = new Map();
+const MOST_VISITS = 30;
+let beforeFeedback = null; // what stays on screen, and in place, while a verdict is applied
 
-export const forgetResults = () => visited.clear();
+/** The addresses of the last results' moments, for the editor to step through. */
+export const lastHits = store([]);
+
+export const forgetResults = () => visits.clear();
+
+function useResults(params) {
+  const [visit] = useState(() => {
+    const key = String(params);
+    if (!visits.has(key)) visits.set(key, { ...beforeFeedback, fresh: false });
+    if (visits.size > MOST_VISITS) visits.delete(visits.keys().next().value);
+    beforeFeedback = null;
+    return visits.get(key);
+  });
+  const [results, setResults] = useState(visit.results);
+  const show = (next) => setResults(Object.assign(visit, { results: next, fresh: true }).results);
+  const first = useLoad(
+    (signal) => visit.fresh || search(params, { limit: results?.items.length }, signal).then(show),
+    [],
+  );
+  const more = useAction(async () => {
+    const { items, next_cursor } = await search(params, { cursor: results.next_cursor });
+    show({ ...results, items: [...results.items, ...items], next_cursor });
+  });
+  return { visit, results, first, more };
+}
 
 export function Results({ params }) {
-  const key = String(params);
-  const [, redraw] = useState();
-  function keep(results) {
-    if (visited.size === MOST_VISITED) visited.delete(visited.keys().next().value);
-    visited.set(key, results);
-    return results;
-  }
-  const first = useLoad((signal) => visited.get(key) ?? search(params, null, signal).then(keep), []);
-  const results = first.data;
-  const more = useAction(async () => {
-    const { items, next_cursor } = await search(params, results.next_cursor);
-    Object.assign(results, { items: [...results.items, ...items], next_cursor });
-    redraw({});
-  });
-  useWindowEvent("scroll", () => results && (results.scroll = scrollY));
+  const { visit, results, first, more } = useResults(params);
+  useWindowEvent("scroll", () => results && (visit.scroll = scrollY));
   useLayoutEffect(() => {
-    scrollTo(0, results?.scroll ?? 0);
-    if (results?.opened >= 0) document.querySelectorAll(".card > a")[results.opened]?.focus({ preventScroll: true });
+    lastHits.set(results?.items.map((hit, index) => addressOf(hit, params, index)) ?? []);
+    scrollTo(0, visit.scroll ?? 0);
+    if (document.activeElement.matches("body, main")) {
+      document.querySelectorAll(".card > a:first-child")[visit.touched]?.focus({ preventScroll: true });
+    }
   }, [results]);
+  function noteTouch({ currentTarget: grid, target }) {
+    visit.touched = [...grid.children].indexOf(target.closest("li"));
+    if (target.closest("[data-verdict]")) beforeFeedback = visit;
+  }
 
   if (first.error) return html`<${Problem} error=${first.error} retry=${first.reload} />`;
   if (!results) {
@@ -40,8 +60,6 @@ export function Results({ params }) {
       <div class="grid" aria-hidden="true">${Array.from({ length: 12 }, () => html`<div class="card ghost" />`)}</div>`;
   }
   const { items, coverage, found } = results;
-  const opened = ({ currentTarget: grid, target }) =>
-    (results.opened = [...grid.children].indexOf(target.closest("li")));
   return html`
     ${items.length > 0 && html`<${Summary} results=${results} keyframes=${wantsKeyframes(params)} />`}
     ${
@@ -58,8 +76,14 @@ export function Results({ params }) {
     }
     ${
       items.length
-        ? html`<ol class="grid" aria-label="Results" onKeyDown=${moveInGrid} onClick=${opened}>
-            ${items.map((hit) => html`<${Card} key=${markOf(hit)} hit=${hit} params=${params} />`)}
+        ? html`<ol
+            class="grid"
+            aria-label="Results"
+            onKeyDown=${moveInGrid}
+            onClickCapture=${noteTouch}
+            aria-busy=${!visit.fresh}
+          >
+            ${items.map((hit, index) => html`<${Card} key=${markOf(hit)} ...${{ hit, params, index }} />`)}
           </ol>`
         : html`<${Empty} icon="search" title="Nothing found">
             <p>${coverage.videos ? "Remove a filter, or try other words." : "There are no videos to search yet."}</p>
@@ -67,10 +91,7 @@ export function Results({ params }) {
           <//>`
     }
     <${Problem} error=${more.error} />
-    ${
-      results.next_cursor &&
-      html`<button class="more" aria-busy=${more.busy} onClick=${() => more.busy || more.run()}>Show more</button>`
-    }
+    ${results.next_cursor && html`<button class="more" aria-busy=${more.busy} onClick=${more.run}>Show more</button>`}
   `;
 }
 

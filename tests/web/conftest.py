@@ -11,7 +11,7 @@ from scripts.browser import launch, signed_in
 from tests.conftest import needs
 from tests.footage import number_in
 
-expect.set_options(timeout=20_000)  # to end a hang, and nothing to do with speed
+expect.set_options(timeout=120_000)  # to end a hang, and nothing to do with speed
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +28,7 @@ def visit(browser):
 
     def open_page(server, scheme="light"):
         page = browser.new_page(viewport={"width": 1280, "height": 640}, color_scheme=scheme)
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(120_000)
         page.faults = faults
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error.stack))

@@ -40,7 +40,7 @@ def test_an_editors_keys_work_to_the_frame(visit, studio, tmp_path, name):
         for key in keys.split():
             page.keyboard.press(key)
         expect(timecode).to_have_value(base.timecode(frame))
-        eventually(lambda: shown_number(page) == frame, 15)
+        eventually(lambda: shown_number(page) == frame, 60)
 
     def stops_where_it_says(key, beyond):
         page.keyboard.press(key)

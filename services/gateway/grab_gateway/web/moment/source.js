@@ -51,7 +51,7 @@ async function startProxy(video, url, timeToResume, onError) {
   // A browser answers a seek to just before what it holds with the first frame that it has. So seek again.
   hls.on(Hls.Events.FRAG_BUFFERED, (_, { frag }) => {
     const time = video.currentTime;
-    if (video.paused && !video.seeking && time >= frag.start && time < frag.end) video.currentTime = time;
+    if (video.paused && time >= frag.start && time < frag.end) video.currentTime = time;
   });
   hls.loadSource(url);
   hls.attachMedia(video);

@@ -1,6 +1,6 @@
-"""What the commands need, whether the library is in a data folder or behind a server."""
+"""What indexing and searching need, whether the library is in a data folder or behind a server."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
@@ -11,44 +11,24 @@ from more_itertools import batched
 from grab_cli.folders import Findings
 from grab_cli.terminal import place_of
 from grab_shared.contract import Item, Page, Video
-from grab_shared.edit_contract import Collection, ExportRequest, NotedMark, SavedMoment
 from grab_shared.errors import GrabError
-from grab_shared.search_contract import Mark, Moments, SearchRequest
-from grab_shared.sources import local_origin, remote_origin
+from grab_shared.originals import local_origin, remote_origin
+from grab_shared.search_contract import Moments, SearchRequest
 
 IDS_PER_REQUEST = 250  # they go in a URL, which proxies limit to 8 KB
 
-Download = tuple[str, Iterator[bytes]]  # a file's name, and its bytes
-
 
 class Client(Protocol):
-    def indexing(self, findings: Findings, retry: bool) -> AbstractContextManager[list[str]]:
+    def indexing(
+        self, findings: Findings, retry: bool, library: str | None = None
+    ) -> AbstractContextManager[list[str]]:
         """Add what is new or changed, and index it while the context lasts. Gives the id of every file's video."""
 
     def page_of_videos(self, cursor: str | None, ids: Sequence[str] | None) -> Page[Video]: ...
 
-    def remove(self, video_id: str) -> None: ...
+    def remove(self, video_id: str, purge: bool = False) -> None: ...
 
     def search(self, request: SearchRequest, picture: bytes | None = None) -> Moments: ...
-
-    def page_of_collections(self, cursor: str | None) -> Page[Collection]: ...
-
-    def create_collection(self, name: str) -> Collection: ...
-
-    def delete_collection(self, collection_id: str) -> None: ...
-
-    def saved_moments(self, collection_id: str) -> list[SavedMoment]: ...
-
-    def save_moment(self, collection_id: str, mark: NotedMark) -> SavedMoment: ...
-
-    def remove_moment(self, collection_id: str, moment_id: str) -> None: ...
-
-    def clip(self, mark: Mark) -> Download: ...
-
-    def export(self, request: ExportRequest) -> Download: ...
-
-    def sign_in_link(self) -> str:
-        """The part after the server's address."""
 
 
 def list_videos(client: Client, ids: Sequence[str] | None = None) -> list[Video]:

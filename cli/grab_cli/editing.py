@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option, Typer
 
-from grab_cli.start import Data, Json, checking, connect
+from grab_cli.start import Data, Json, checking, connect_to_api
 from grab_shared.errors import GrabError
 
 app = Typer()
@@ -30,8 +30,9 @@ def clip(video: Video, start: Start, end: End, output: Output = None, data: Data
     from grab_cli.marks import mark_of
     from grab_cli.saving import save
 
-    client = connect(data, must_exist=True)
-    save(client.clip(mark_of(client, video, start, end)), output)
+    client = connect_to_api(data)
+    mark = mark_of(client, video, start, end)
+    save(client.download("GET", f"v1/videos/{mark.video_id}/clip", params=mark.span._asdict()), output)
 
 
 @app.command()
@@ -62,7 +63,7 @@ def export(
         raise BadParameter("Give --format, or an --output that ends in one.")
     if not all("=" in pair for pair in path_map or ()):
         raise BadParameter("--map takes FROM=TO.")
-    client = connect(data, must_exist=True)
+    client = connect_to_api(data)
     with checking():
         request = ExportRequest(
             format=format_.lower(),
@@ -75,7 +76,7 @@ def export(
             path_map=dict(pair.split("=", 1) for pair in path_map or ()),
             uploads_folder=uploads_folder,
         )
-    save(client.export(request), output)
+    save(client.download("POST", "v1/exports", json=request.model_dump(mode="json")), output)
 
 
 @collection_app.command("list")
@@ -85,17 +86,17 @@ def list_(
     as_json: Json = False,
 ) -> None:
     """List the collections, or the moments in one."""
-    from grab_cli.client import every_item
-    from grab_cli.marks import find_collection
+    from grab_cli.marks import find_collection, saved_moments
     from grab_cli.terminal import print_collections, print_saved_moments
+    from grab_shared import edit_contract
     from grab_shared.contract import Page
 
-    client = connect(data, must_exist=True)
+    client = connect_to_api(data)
     if collection:
-        moments = client.saved_moments(find_collection(client, collection).id)
+        moments = saved_moments(client, find_collection(client, collection))
         print(Page(items=moments).model_dump_json()) if as_json else print_saved_moments(moments)
     else:
-        collections = every_item(client.page_of_collections)
+        collections = client.every(edit_contract.Collection, "v1/collections")
         print(Page(items=collections).model_dump_json()) if as_json else print_collections(collections)
 
 
@@ -113,14 +114,15 @@ def add(
     """Save a moment at the end of a collection."""
     from grab_cli.marks import mark_of, matching_collection
     from grab_cli.terminal import say
-    from grab_shared.edit_contract import CollectionRequest, NotedMark
+    from grab_shared import edit_contract
+    from grab_shared.edit_contract import NotedMark, SavedMoment
 
-    client = connect(data, must_exist=True)
+    client = connect_to_api(data)
     with checking():
         mark = NotedMark(**mark_of(client, video, start, end).model_dump(), note=note, question=question, answer=answer)
-        name = CollectionRequest(name=collection).name
-    target = matching_collection(client, name) or client.create_collection(name)
-    saved = client.save_moment(target.id, mark)
+    target = matching_collection(client, collection.strip())
+    target = target or client.send(edit_contract.Collection, "POST", "v1/collections", json={"name": collection})
+    saved = client.send(SavedMoment, "POST", f"v1/collections/{target.id}/moments", json=mark.model_dump())
     say(f"Saved {saved.video_name}, {saved.start_timecode} to {saved.end_timecode}, in {target.name}.")
 
 
@@ -129,15 +131,15 @@ def remove(
     collection: Collection, number: Annotated[int, Argument(min=1, help="As listed.")], data: Data = None
 ) -> None:
     """Take one moment out of a collection."""
-    from grab_cli.marks import find_collection
+    from grab_cli.marks import find_collection, saved_moments
     from grab_cli.terminal import count, say
 
-    client = connect(data, must_exist=True)
+    client = connect_to_api(data)
     found = find_collection(client, collection)
-    moments = client.saved_moments(found.id)
+    moments = saved_moments(client, found)
     if number > len(moments):
         raise GrabError(f"{found.name} has {count(len(moments), 'moment')}.")
-    client.remove_moment(found.id, moments[number - 1].id)
+    client.call("DELETE", f"v1/collections/{found.id}/moments/{moments[number - 1].id}")
     say(f"Removed moment {number}, in {moments[number - 1].video_name}.")
 
 
@@ -147,7 +149,7 @@ def delete(collection: Collection, data: Data = None) -> None:
     from grab_cli.marks import find_collection
     from grab_cli.terminal import say
 
-    client = connect(data, must_exist=True)
+    client = connect_to_api(data)
     found = find_collection(client, collection)
-    client.delete_collection(found.id)
+    client.call("DELETE", f"v1/collections/{found.id}")
     say(f"Deleted {found.name}.")

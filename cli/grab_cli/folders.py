@@ -1,17 +1,11 @@
 """Finds the videos among the paths that a user names."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from grab_shared.sources import SourceFile
-
-SUFFIXES = {
-    ".264", ".265", ".3g2", ".3gp", ".asf", ".avi", ".divx", ".dv", ".f4v", ".flv", ".gif", ".gxf", ".h264", ".h265",
-    ".hevc", ".ivf", ".m1v", ".m2t", ".m2ts", ".m2v", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf",
-    ".nut", ".ogm", ".ogv", ".qt", ".rm", ".rmvb", ".ts", ".vob", ".webm", ".wmv", ".wtv", ".y4m",
-}  # fmt: skip
+from grab_shared.originals import SourceFile, absolute
+from grab_shared.sources.walk import walk
 
 
 @dataclass
@@ -32,9 +26,9 @@ def find_videos(paths: Iterable[Path]) -> Findings:
         is_folder = named.is_dir()
         if is_folder or not named.exists():
             findings.places.append(named)
-        for path in _walk(named, findings) if is_folder else [named]:
+        for path in walk(named, findings.note) if is_folder else [named]:
             try:
-                source = SourceFile.at(path)
+                source = SourceFile.at(absolute(path))
             except OSError as error:
                 findings.note(error)
                 continue
@@ -44,18 +38,3 @@ def find_videos(paths: Iterable[Path]) -> Findings:
                 findings.faults.append((str(path), "It is not a regular file."))
     findings.files = list(files.values())
     return findings
-
-
-def _walk(root: Path, findings: Findings) -> Iterator[Path]:
-    visited = set()
-    for folder, subfolders, names in os.walk(root, onerror=findings.note, followlinks=True):
-        real = Path(folder).resolve()
-        if real in visited:  # a symlink has led back here
-            subfolders.clear()
-            continue
-        visited.add(real)
-        # Hidden names include the `._*` files that macOS leaves on cards and shares.
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        for name in sorted(names):
-            if not name.startswith(".") and Path(name).suffix.lower() in SUFFIXES:
-                yield real / name

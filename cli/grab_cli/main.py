@@ -9,8 +9,8 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Exit, Option, Typer
 
-from grab_cli import editing, services
-from grab_cli.start import Data, Json, checking, connect, start
+from grab_cli import admin, editing, services
+from grab_cli.start import Data, Json, Library, checking, connect, connect_to_api, start
 from grab_shared.errors import GrabError
 from grab_shared.models import MODELS, SIGLIP
 from grab_shared.vocabulary import Method, Rerank
@@ -30,6 +30,7 @@ def index(
     paths: Annotated[list[Path], Argument(help="Videos, and folders of them.", readable=False)],
     data: Data = None,
     retry: Annotated[bool, Option("--retry", help="Also try again those that failed before.")] = False,
+    library: Library = None,
 ) -> None:
     """Index files and folders: only what is new or changed. Exits with 1 if any file fails."""
     from grab_cli.folders import find_videos
@@ -39,7 +40,7 @@ def index(
     client = connect(data)
     findings = find_videos(paths)
     try:
-        with client.indexing(findings, retry) as ids:
+        with client.indexing(findings, retry, library) as ids:
             videos = wait_for(client, ids)
     except KeyboardInterrupt:
         say("Stopped. Run the same command to carry on.")
@@ -67,6 +68,12 @@ def search(
     by_video: Annotated[bool, Option("--by-video", help="Keep each video's moments together.")] = False,
     rerank: Annotated[Rerank | None, Option(help="How keyframes are ranked.")] = None,
     method: Annotated[Method | None, Option(help="How a moment's ends are found.")] = None,
+    library: Annotated[list[str] | None, Option(metavar="ID", help="Search only this library. Repeatable.")] = None,
+    after: Annotated[str | None, Option(metavar="DATE", help="Only videos of this date or later.")] = None,
+    before: Annotated[str | None, Option(metavar="DATE", help="Only earlier ones.")] = None,
+    where: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Only with this metadata. Repeatable.")
+    ] = None,
 ) -> None:
     """Find moments from a description, or a picture."""
     from grab_cli.client import list_videos, resolve_videos
@@ -75,6 +82,8 @@ def search(
 
     if not (query or step or picture):
         raise BadParameter("Give a query, --step or --picture.")
+    metadata = {name: value for name, _, value in (pair.partition("=") for pair in where or ())}
+    wanted = {"library_ids": library or None, "after": after, "before": before, "metadata": metadata}
     client = connect(data, must_exist=True)
     with checking():
         request = SearchRequest(
@@ -88,6 +97,7 @@ def search(
             group_by_video=by_video,
             rerank=rerank,
             method=method,
+            filter=wanted if any(wanted.values()) else None,
         )
     page = client.search(request, picture.read_bytes() if picture else None)
     if as_json:
@@ -131,15 +141,37 @@ def list_(data: Data = None, as_json: Json = False) -> None:
 
 
 @app.command()
-def remove(videos: Annotated[list[str], Argument(help="Ids, names, paths or folders.")], data: Data = None) -> None:
+def remove(
+    videos: Annotated[list[str], Argument(help="Ids, names, paths or folders.")],
+    data: Data = None,
+    purge: Annotated[bool, Option("--purge", help="Don't keep them for `grab restore`.")] = False,
+) -> None:
     """Remove videos from the library. Your own files are not touched."""
     from grab_cli.client import resolve_videos
     from grab_cli.terminal import say
 
     client = connect(data, must_exist=True)
     for video in resolve_videos(client, videos):
-        client.remove(video.id)
+        client.remove(video.id, purge)
         say(f"Removed {video.name}.")
+
+
+@app.command()
+def restore(
+    videos: Annotated[list[str] | None, Argument(help="Ids, names, paths or folders.")] = None, data: Data = None
+) -> None:
+    """Bring removed videos back. With none named, list those that can be."""
+    from grab_cli.client import match_videos
+    from grab_cli.terminal import print_videos, say
+    from grab_shared.contract import Video
+
+    client = connect_to_api(data)
+    removed = client.every(Video, "v1/videos", state="deleted")
+    if not videos:
+        print_videos(removed) if removed else say("There is nothing to restore.")
+    for video in {each.id: each for name in videos or () for each in match_videos(removed, name)}.values():
+        client.call("POST", f"v1/videos/{video.id}/restore")
+        say(f"Restored {video.name}.")
 
 
 @app.command()
@@ -148,20 +180,22 @@ def serve(
     data: Data = None,
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    library: Library = None,
 ) -> None:
     """Serve the web app and the REST API."""
     from grab_cli.serve import serve
 
-    serve(start(data), paths or [], host, port)
+    serve(start(data), paths or [], library, host, port)
 
 
 @app.command()
 def link(data: Data = None, port: Annotated[int, Option(help="That of `grab serve`.")] = 8000) -> None:
     """Print a link that signs a browser in to the web app, once."""
+    from grab_shared.contract import SignInLink
     from grab_shared.settings import read_settings
 
     address = str(read_settings(data).url or f"http://127.0.0.1:{port}").rstrip("/")
-    print(address + connect(data, must_exist=True).sign_in_link())
+    print(address + connect_to_api(data).send(SignInLink, "POST", "v1/sign-in-links").path)
 
 
 @app.command()
@@ -205,6 +239,7 @@ def migrate() -> None:
 
 
 app.add_typer(editing.app)
+app.add_typer(admin.app)
 app.add_typer(services.app, name="run")
 
 

@@ -3,10 +3,11 @@
 import re
 from fractions import Fraction
 
-from grab_cli.client import Client, every_item, resolve_videos
+from grab_cli.client import Client, resolve_videos
+from grab_cli.remote import RemoteClient
 from grab_cli.start import checking
 from grab_shared.contract import Video
-from grab_shared.edit_contract import Collection
+from grab_shared.edit_contract import Collection, SavedMoment
 from grab_shared.errors import GrabError
 from grab_shared.search_contract import Mark
 from grab_shared.timebase import Timebase, countable_rate
@@ -34,14 +35,19 @@ def _seconds(text: str, video: Video) -> float:
     raise GrabError(f"{text} is not a time. Give seconds, a time such as 1:02.50, or a timecode such as 01:00:02:12.")
 
 
-def matching_collection(client: Client, reference: str) -> Collection | None:
-    found = [each for each in every_item(client.page_of_collections) if reference in (each.id, each.name)]
+def matching_collection(client: RemoteClient, reference: str) -> Collection | None:
+    found = [each for each in client.every(Collection, "v1/collections") if reference in (each.id, each.name)]
+    found = [each for each in found if each.mine] or found
     if len(found) > 1:
         raise GrabError(f"{len(found)} collections are called {reference}. Give an id, from `grab collection list`.")
     return found[0] if found else None
 
 
-def find_collection(client: Client, reference: str) -> Collection:
+def saved_moments(client: RemoteClient, collection: Collection) -> list[SavedMoment]:
+    return client.every(SavedMoment, f"v1/collections/{collection.id}/moments")
+
+
+def find_collection(client: RemoteClient, reference: str) -> Collection:
     if found := matching_collection(client, reference):
         return found
     raise GrabError(f"There is no collection {reference}. `grab collection list` shows them all.")

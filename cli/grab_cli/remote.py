@@ -1,24 +1,30 @@
 """The commands' way to a running server."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, Self, TypeVar
 from urllib.parse import unquote
 
 import httpx
+from pydantic import BaseModel
 from rich.progress import Progress
 
-from grab_cli.client import Download, list_videos
+from grab_cli.client import every_item
 from grab_cli.folders import Findings
 from grab_cli.terminal import messages
-from grab_shared.contract import MAX_PAGE, Page, SignInLink, Video
-from grab_shared.edit_contract import Collection, ExportRequest, NotedMark, SavedMoment
+from grab_shared.access_contract import Me
+from grab_shared.contract import MAX_PAGE, Page, Video
 from grab_shared.errors import GrabError
-from grab_shared.search_contract import Mark, Moments, SearchRequest
+from grab_shared.originals import SourceFile, remote_origin
+from grab_shared.principal import Principal
+from grab_shared.search_contract import Moments, SearchRequest
 from grab_shared.settings import Settings
-from grab_shared.sources import SourceFile, remote_origin
 from grab_shared.vocabulary import ShotDetector, Status
+
+Shaped = TypeVar("Shaped", bound=BaseModel)
+Download = tuple[str, Iterator[bytes]]  # a file's name, and its bytes
 
 
 class RefusedError(GrabError):
@@ -26,19 +32,24 @@ class RefusedError(GrabError):
 
 
 class RemoteClient:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, url: str, key: str, transport: httpx.BaseTransport | None = None) -> None:
+        headers = {"Authorization": f"Bearer {key}"}
+        self.http = httpx.Client(
+            base_url=url, headers=headers, timeout=httpx.Timeout(60, connect=10), transport=transport
+        )
+
+    @classmethod
+    def named_in(cls, settings: Settings) -> Self:
         key = settings.key or settings.admin_key
         if key is None:
             raise GrabError("GRAB_URL is set, so GRAB_KEY must be too. `grab serve` says where its key is.")
-        self.http = httpx.Client(
-            base_url=str(settings.url),
-            headers={"Authorization": f"Bearer {key.get_secret_value()}"},
-            timeout=httpx.Timeout(60, connect=10),
-        )
+        return cls(str(settings.url), key.get_secret_value())
 
     @contextmanager
-    def indexing(self, findings: Findings, retry: bool) -> Iterator[list[str]]:
-        known = {video.origin: video for video in list_videos(self)}
+    def indexing(self, findings: Findings, retry: bool, library: str | None = None) -> Iterator[list[str]]:
+        me = self.get(Me, "v1/me")
+        library_id = Principal(me.id, me.name, {each.id: each.role for each in me.libraries}).library_to_write(library)
+        known = {video.origin: video for video in self.every(Video, "v1/videos", library_id=library_id)}
         ids, due = [], []
         for file in findings.files:
             video = known.get(remote_origin(file.path))
@@ -46,7 +57,7 @@ class RemoteClient:
                 ids.append(video.id)
                 could_improve = video.status == Status.FAILED or video.shot_detector == ShotDetector.SCENEDETECT
                 if video.retryable or (retry and could_improve):
-                    self._call("POST", f"v1/videos/{video.id}/retry")
+                    self.call("POST", f"v1/videos/{video.id}/retry")
             else:
                 due.append(file)
 
@@ -55,7 +66,7 @@ class RemoteClient:
             for file in due:
                 try:
                     with file.path.open("rb") as opened:
-                        ids.append(self._upload(file, progress.wrap_file(opened, task_id=task)).id)
+                        ids.append(self._upload(file, library_id, progress.wrap_file(opened, task_id=task)).id)
                 except OSError as error:
                     findings.note(error)
                 except RefusedError as error:
@@ -64,70 +75,57 @@ class RemoteClient:
 
     def page_of_videos(self, cursor: str | None, ids: Sequence[str] | None) -> Page[Video]:
         asked = {"limit": MAX_PAGE, "cursor": cursor, "id": ids}
-        reply = self._call("GET", "v1/videos", params={name: value for name, value in asked.items() if value})
+        reply = self.call("GET", "v1/videos", params={name: value for name, value in asked.items() if value})
         return Page[Video].model_validate_json(reply.content)
 
-    def remove(self, video_id: str) -> None:
-        self._call("DELETE", f"v1/videos/{video_id}")
+    def remove(self, video_id: str, purge: bool = False) -> None:
+        self.call("DELETE", f"v1/videos/{video_id}", params={"purge": purge})
 
     def search(self, request: SearchRequest, picture: bytes | None = None) -> Moments:
         if picture is None:
-            reply = self._call("POST", "v1/search", json=request.model_dump(mode="json"))
+            reply = self.call("POST", "v1/search", json=request.model_dump(mode="json"))
         else:
             options = {"options": request.model_dump_json()}
-            reply = self._call("POST", "v1/search/picture", files={"file": picture}, data=options)
+            reply = self.call("POST", "v1/search/picture", files={"file": picture}, data=options)
         return Moments.model_validate_json(reply.content)
 
-    def page_of_collections(self, cursor: str | None) -> Page[Collection]:
-        reply = self._call("GET", "v1/collections", params={"cursor": cursor} if cursor else {})
-        return Page[Collection].model_validate_json(reply.content)
+    def get(self, shape: type[Shaped], path: str, **query: Any) -> Shaped:
+        return self.send(shape, "GET", path, params={name: value for name, value in query.items() if value})
 
-    def create_collection(self, name: str) -> Collection:
-        return Collection.model_validate_json(self._call("POST", "v1/collections", json={"name": name}).content)
+    def every(self, shape: type[Shaped], path: str, **query: Any) -> list[Shaped]:
+        return every_item(lambda cursor: self.get(Page[shape], path, limit=MAX_PAGE, cursor=cursor, **query))  # type: ignore[valid-type]
 
-    def delete_collection(self, collection_id: str) -> None:
-        self._call("DELETE", f"v1/collections/{collection_id}")
+    def send(self, shape: type[Shaped], method: str, path: str, **options: Any) -> Shaped:
+        return shape.model_validate_json(self.call(method, path, **options).content)
 
-    def saved_moments(self, collection_id: str) -> list[SavedMoment]:
-        reply = self._call("GET", f"v1/collections/{collection_id}/moments")
-        return Page[SavedMoment].model_validate_json(reply.content).items
-
-    def save_moment(self, collection_id: str, mark: NotedMark) -> SavedMoment:
-        reply = self._call("POST", f"v1/collections/{collection_id}/moments", json=mark.model_dump())
-        return SavedMoment.model_validate_json(reply.content)
-
-    def remove_moment(self, collection_id: str, moment_id: str) -> None:
-        self._call("DELETE", f"v1/collections/{collection_id}/moments/{moment_id}")
-
-    def clip(self, mark: Mark) -> Download:
-        return self._download("GET", f"v1/videos/{mark.video_id}/clip", params=mark.span._asdict())
-
-    def export(self, request: ExportRequest) -> Download:
-        return self._download("POST", "v1/exports", json=request.model_dump(mode="json"))
-
-    def sign_in_link(self) -> str:
-        return SignInLink.model_validate_json(self._call("POST", "v1/sign-in-links").content).path
-
-    def _upload(self, file: SourceFile, content: Any) -> Video:
-        reply = self._call(
+    def _upload(self, file: SourceFile, library_id: str, content: Any) -> Video:
+        reply = self.call(
             "POST",
             "v1/videos",
             files={"file": (file.name, content)},
-            data={"origin": remote_origin(file.path), "version": file.version},
+            data={
+                "origin": remote_origin(file.path),
+                "version": file.version,
+                "library_id": library_id,
+                "date": file.modified_at.isoformat(),
+            },
             # The reply comes only once the server has stored it all.
             timeout=httpx.Timeout(60 + file.size / 10e6, connect=10),
         )
         return Video.model_validate_json(reply.content)
 
-    def _call(self, method: str, path: str, **options: Any) -> httpx.Response:
+    def call(self, method: str, path: str, **options: Any) -> httpx.Response:
         with self._reaching():
             reply = self.http.request(method, path, **options)
+            while reply.status_code == 429:
+                time.sleep(min(int(reply.headers.get("retry-after", 1)), 60))
+                reply = self.http.request(method, path, **options)
         is_json = reply.headers.get("content-type", "").startswith("application/json")
         if not reply.is_success or (reply.content and not is_json):
             raise self._refusal(reply)
         return reply
 
-    def _download(self, method: str, path: str, **options: Any) -> Download:
+    def download(self, method: str, path: str, **options: Any) -> Download:
         # A long clip is silent for as long as it takes to encode.
         request = self.http.build_request(method, path, timeout=httpx.Timeout(None, connect=10), **options)
         with self._reaching():

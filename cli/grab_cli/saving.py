@@ -3,7 +3,7 @@
 import secrets
 from pathlib import Path
 
-from grab_cli.client import Download
+from grab_cli.remote import Download
 from grab_cli.terminal import printable
 from grab_shared.errors import GrabError
 

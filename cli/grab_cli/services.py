@@ -29,7 +29,13 @@ log = logging.getLogger(__name__)
 def gateway(host: Host = "127.0.0.1", port: int = 8000, ops_port: OpsPort = 9090) -> None:
     """The public REST API, and the web app."""
     wiring, ops = _begin(host, ops_port, "admin_key", "database_url", "search_url")
-    _serve(wiring, wiring.gateway(public_metrics=False), host, port, ops)
+    _serve(
+        wiring,
+        wiring.gateway(wiring.backend(wiring.settings.require("admin_key")), public_metrics=False),
+        host,
+        port,
+        ops,
+    )
 
 
 @app.command()

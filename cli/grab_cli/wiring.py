@@ -2,7 +2,6 @@
 
 import logging
 import os
-import secrets
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
@@ -18,10 +17,7 @@ from grab_shared.settings import Settings
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
-    from grab_gateway.collections import Collections
-    from grab_gateway.darkroom import Darkroom
-    from grab_gateway.exports.exporter import Exporter
-    from grab_gateway.sessions import Sessions
+    from grab_gateway.backend import Backend
     from grab_ingest.worker import Worker
     from grab_search.follower import Follower
     from grab_shared.catalog import Catalog
@@ -69,8 +65,9 @@ class Wiring:
     @cached_property
     def catalog(self) -> "Catalog":
         from grab_shared.catalog import Catalog
+        from grab_shared.originals import Originals
 
-        return Catalog(self.database, self.files)
+        return Catalog(self.database, Originals(self.files, self.settings))
 
     @cached_property
     def intake(self) -> "Intake":
@@ -133,39 +130,6 @@ class Wiring:
         return SearchService(self.catalog, self.follower, self.encoders, self.timelines, self.temporal, self.settings)
 
     @cached_property
-    def darkroom(self) -> "Darkroom":
-        from grab_gateway.darkroom import Darkroom
-
-        return Darkroom(self.catalog, self.settings)
-
-    @cached_property
-    def collections(self) -> "Collections":
-        from grab_gateway.collections import Collections
-
-        return Collections(self.catalog)
-
-    @cached_property
-    def exporter(self) -> "Exporter":
-        from grab_gateway.exports.exporter import Exporter
-
-        return Exporter(self.catalog, self.collections, self.darkroom)
-
-    @cached_property
-    def sessions(self) -> "Sessions":
-        from filelock import FileLock
-
-        from grab_gateway.sessions import Sessions
-
-        if self.settings.admin_key or self.settings.database_url:
-            return Sessions(self.database, self.settings.require("admin_key"))
-        path = self.settings.key_file
-        with FileLock(path.with_suffix(".lock")):
-            path.touch(mode=0o600)
-            if not path.read_text().strip():
-                path.write_text(secrets.token_urlsafe(32) + "\n")
-            return Sessions(self.database, path.read_text().strip())
-
-    @cached_property
     def transnet_weights(self) -> Path | None:
         from grab_ingest.weights import find_transnet_weights
 
@@ -189,6 +153,7 @@ class Wiring:
             settings=self.settings,
             database=self.database,
             files=self.files,
+            originals=self.catalog.originals,
             jobs=Jobs(self.database),
             transnet_weights=self.transnet_weights,
             encoders=self.encoders,
@@ -197,7 +162,7 @@ class Wiring:
         )
         return Worker(shop)
 
-    def local_workers(self) -> AbstractContextManager[None]:
+    def local_workers(self, scan_sources: bool = False) -> AbstractContextManager[None]:
         """Workers sized for this machine."""
         for name in self.catalog.state().models:  # downloads happen here, in the user's sight
             self.encoders(MODELS[name])
@@ -205,26 +170,19 @@ class Wiring:
         decoders = min(max(cores // 2, 2), MOST_DECODERS)
         worker = self.worker(decoders, decoder_threads=min(max(cores // decoders, 1), 8))
         # While half of the threads wait for vectors, the other half keep the decoders busy.
-        return worker.running(*[worker.poll] * (2 * decoders))
+        return worker.running(*[worker.poll] * (2 * decoders), *[worker.scan_sources] * scan_sources)
 
-    def gateway(self, public_metrics: bool) -> "FastAPI":
+    def backend(self, admin_key: str) -> "Backend":
+        from grab_gateway.backend import Backend
+
+        return Backend(self.settings, self.catalog, self.search, admin_key)
+
+    def gateway(self, backend: "Backend", public_metrics: bool) -> "FastAPI":
         from prometheus_client import REGISTRY
 
         from grab_gateway.app import create_app
-        from grab_gateway.backend import Backend
         from grab_gateway.backlog import BacklogMetrics
         from grab_shared.jobs import Jobs
 
         REGISTRY.register(BacklogMetrics(Jobs(self.database), self.switchover))
-        backend = Backend(
-            settings=self.settings,
-            catalog=self.catalog,
-            intake=self.intake,
-            switchover=self.switchover,
-            search=self.search,
-            darkroom=self.darkroom,
-            collections=self.collections,
-            exporter=self.exporter,
-            sessions=self.sessions,
-        )
         return create_app(backend, public_metrics)

@@ -3,22 +3,36 @@
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from datetime import datetime
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from more_itertools import batched
+from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import Session, col, func, select
 
-from grab_shared.contract import MAX_PAGE, Job, Keyframe, Page, Shot, Video
+from grab_shared.contract import MAX_PAGE, Job, Keyframe, Page, Shot, Video, VideoFilter
 from grab_shared.database import Database
 from grab_shared.errors import ConflictError, InvalidRequestError, NotFoundError
-from grab_shared.files import FileStore, Source, thumbnails_key
+from grab_shared.exchange_contract import Change
+from grab_shared.files import Source, thumbnails_key
 from grab_shared.models import MODELS, Model
+from grab_shared.originals import Originals
 from grab_shared.search_contract import Coverage
-from grab_shared.sources import source_of
-from grab_shared.status import current_runs, describe, describe_job, readiness, runs_by
-from grab_shared.tables import JobRow, KeyframeRow, LibraryRow, RunRow, ShotRow, VideoRow, installation
+from grab_shared.status import describe, describe_job, readiness, runs_by
+from grab_shared.tables import (
+    ContentRow,
+    InstallationRow,
+    JobRow,
+    KeyframeRow,
+    LibraryRow,
+    RunRow,
+    ShotRow,
+    VideoRow,
+    installation,
+)
 from grab_shared.timebase import Timebase
-from grab_shared.vocabulary import SEARCHABLE, MediaInfo, Readiness, Scope, Span, Status
+from grab_shared.visibility import LIVE, RESTORABLE, in_scope, passing, visible
+from grab_shared.vocabulary import SEARCHABLE, Layer, MediaInfo, Readiness, Scope, Span, Status
 
 Item = TypeVar("Item")
 
@@ -35,6 +49,8 @@ class Listing(NamedTuple):
     library_id: str
     video_id: str
     video_name: str
+    external_id: str | None
+    metadata: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -60,14 +76,37 @@ class Indexed:
         return Span(span.start, min(span.end, self.media.duration))
 
 
+# Made once, since every thumbnail asks them.
+_PUBLISHED = (
+    select(VideoRow, ContentRow, RunRow.id, RunRow.model)
+    .join(ContentRow, col(ContentRow.id) == VideoRow.content_id)
+    .join(RunRow, col(RunRow.content_id) == ContentRow.id)
+    .join(InstallationRow, col(InstallationRow.serving_model) == RunRow.model)
+    .where(VideoRow.id == bindparam("id"), LIVE, VideoRow.inspected)
+    .where(RunRow.layer == Layer.VISUAL, col(RunRow.status).in_(SEARCHABLE))
+)
+_SHOT = (
+    select(ShotRow)
+    .where(ShotRow.run_id == bindparam("run_id"), ShotRow.start <= bindparam("time"))
+    .order_by(col(ShotRow.start).desc())
+    .limit(1)
+    .subquery()
+)
+_NEAREST_KEYFRAME = (
+    select(KeyframeRow.thumbnail_offset, KeyframeRow.thumbnail_length)
+    .where(KeyframeRow.run_id == _SHOT.c.run_id, KeyframeRow.time >= _SHOT.c.start, KeyframeRow.time < _SHOT.c.end)
+    .order_by(func.abs(col(KeyframeRow.time) - bindparam("time")))
+    .limit(1)
+)
+
+
 class Catalog:
-    def __init__(self, database: Database, files: FileStore) -> None:
-        self.database = database
-        self.files = files
+    def __init__(self, database: Database, originals: Originals) -> None:
+        self.database, self.originals, self.files = database, originals, originals.files
 
     def all_libraries(self) -> Scope:
         with self.database.read() as session:
-            return Scope(frozenset(session.exec(select(LibraryRow.id))))
+            return Scope(frozenset(session.exec(select(LibraryRow.id).where(~col(LibraryRow.retired)))))
 
     def state(self) -> State:
         with self.database.read() as session:
@@ -79,9 +118,9 @@ class Catalog:
     def listings(self, model: Model) -> list[Listing]:
         """Everything that is searchable. Of videos with the same content, the best to show comes first."""
         query = (
-            select(RunRow.id, VideoRow.library_id, VideoRow.id, VideoRow.name)
+            select(RunRow.id, VideoRow.library_id, VideoRow.id, VideoRow.name, VideoRow.external_id, VideoRow.details)  # type: ignore[call-overload]
             .join(VideoRow, col(VideoRow.content_id) == RunRow.content_id)
-            .where(VideoRow.inspected, col(RunRow.status).in_(SEARCHABLE), *runs_by(model.name))
+            .where(LIVE, VideoRow.inspected, col(RunRow.status).in_(SEARCHABLE), *runs_by(model.name))
             .order_by(col(VideoRow.missing), col(VideoRow.id))
         )
         with self.database.read() as session:
@@ -93,49 +132,67 @@ class Catalog:
         limit: int = MAX_PAGE,
         cursor: str | None = None,
         ids: Collection[str] | None = None,
+        *,
+        wanted: VideoFilter | None = None,
         name: str | None = None,
-        state: Readiness | None = None,
+        state: Readiness | Literal["deleted"] | None = None,
         newest_first: bool = False,
     ) -> Page[Video]:
-        query = select(VideoRow).where(col(VideoRow.library_id).in_(scope.library_ids))
+        query = select(VideoRow).where(
+            in_scope(scope), RESTORABLE if state == "deleted" else LIVE, *_among(ids, wanted)
+        )
         if cursor:
             query = query.where(VideoRow.id < cursor if newest_first else VideoRow.id > cursor)
-        if ids is not None:
-            query = query.where(col(VideoRow.id).in_(ids))
         if name:
             query = query.where(col(VideoRow.name).icontains(name, autoescape=True))
         with self.database.read() as session:
-            if state:
+            if isinstance(state, Readiness):
                 query = query.where(readiness(installation(session).serving_model) == state.value)
             order = col(VideoRow.id).desc() if newest_first else col(VideoRow.id)
             rows = session.exec(query.order_by(order).limit(limit + 1)).all()
             return page_of(describe(session, rows), limit, lambda video: video.id)
 
+    def matching(self, scope: Scope, ids: Collection[str] | None, wanted: VideoFilter) -> set[str]:
+        with self.database.read() as session:
+            return set(session.exec(select(VideoRow.id).where(visible(scope), *_among(ids, wanted))))
+
+    def changes(self, scope: Scope, since: datetime, after_id: str | None, limit: int) -> Page[Change]:
+        """Each video once, at its last change."""
+        later = col(VideoRow.changed_at) > since
+        if after_id:
+            later |= (col(VideoRow.changed_at) == since) & (col(VideoRow.id) > after_id)
+        query = select(VideoRow).where(in_scope(scope), later).order_by(col(VideoRow.changed_at), VideoRow.id)
+        with self.database.read() as session:
+            rows = session.exec(query.limit(limit + 1)).all()
+            live = {video.id: video for video in describe(session, [row for row in rows if not row.deleted_at])}
+        items = [
+            Change(**row.model_dump(), video_id=row.id, deleted=row.id not in live, video=live.get(row.id))
+            for row in rows
+        ]
+        return page_of(items, limit, lambda change: f"{change.changed_at:%Y%m%dT%H%M%S.%f}Z_{change.video_id}")
+
     def video(self, video_id: str, scope: Scope) -> Video:
         with self.database.read() as session:
             return describe(session, [find_video(session, video_id, scope)])[0]
 
-    def coverage(self, model: Model, scope: Scope, video_ids: Collection[str] | None) -> Coverage:
-        videos = select(readiness(model.name).label("state")).where(col(VideoRow.library_id).in_(scope.library_ids))
-        states = (videos if video_ids is None else videos.where(col(VideoRow.id).in_(video_ids))).subquery()
+    def coverage(
+        self, model: Model, scope: Scope, ids: Collection[str] | None = None, wanted: VideoFilter | None = None
+    ) -> Coverage:
+        states = select(readiness(model.name).label("state")).where(visible(scope), *_among(ids, wanted)).subquery()
         with self.database.read() as session:
             counts = Counter(dict(session.exec(select(states.c.state, func.count()).group_by(states.c.state)).all()))
         return Coverage(videos=counts.total(), unindexed=counts[Readiness.UNINDEXED], failed=counts[Readiness.FAILED])
 
     def check_exist(self, video_ids: Collection[str], scope: Scope) -> None:
-        visible = (col(VideoRow.id).in_(video_ids), col(VideoRow.library_id).in_(scope.library_ids))
-        with self.database.read() as session:
-            unknown = set(video_ids).difference(session.exec(select(VideoRow.id).where(*visible)))
-        if unknown:
-            raise _no_such_video(min(unknown))
+        if unknown := set(video_ids) - self.matching(scope, video_ids, VideoFilter()):
+            raise no_such_video(min(unknown))
 
     def indexed(self, video_id: str, scope: Scope) -> Indexed:
         with self.database.read() as session:
-            video = find_video(session, video_id, scope)
-            found = current_runs(session, [video]).get(video.content_id)
-            if found and video.inspected and found[1].status in SEARCHABLE:
-                return Indexed(video, found[0].sha256, found[0].media, found[1].id, MODELS[found[1].model])
-            described = describe(session, [video])[0]
+            for video, content, run_id, model in session.exec(_PUBLISHED, params={"id": video_id}):
+                if video.library_id in scope.library_ids:
+                    return Indexed(video, content.sha256, content.media, run_id, MODELS[model])
+            described = describe(session, [find_video(session, video_id, scope)])[0]
         if described.status == Status.FAILED:
             raise ConflictError(f"This video could not be indexed. {described.error}")
         raise ConflictError(f"This video is still {described.status}. Try again when its status is ready.")
@@ -166,22 +223,11 @@ class Catalog:
 
     def thumbnail(self, indexed: Indexed, time: float) -> bytes:
         """That of the nearest keyframe in the same shot."""
-        shots = select(ShotRow).where(ShotRow.run_id == indexed.run_id, ShotRow.start <= time)
         with self.database.read() as session:
-            shot = session.exec(shots.order_by(col(ShotRow.start).desc()).limit(1)).first()
-            if shot is None:
-                raise NotFoundError("This video has just been deleted or replaced.")
-            keyframe = session.exec(
-                select(KeyframeRow)
-                .where(
-                    KeyframeRow.run_id == shot.run_id,
-                    KeyframeRow.time >= shot.start,
-                    KeyframeRow.time < shot.end,
-                )
-                .order_by(func.abs(KeyframeRow.time - time))
-                .limit(1)
-            ).one()
-        return self.files.read(thumbnails_key(indexed.run_id), keyframe.thumbnail_offset, keyframe.thumbnail_length)
+            keyframe = session.exec(_NEAREST_KEYFRAME, params={"run_id": indexed.run_id, "time": time}).first()
+        if keyframe is None:
+            raise NotFoundError("This video has just been deleted or replaced.")
+        return self.files.read(thumbnails_key(indexed.run_id), *keyframe)
 
     def gone_runs(self, run_ids: Collection[int]) -> set[int]:
         with self.database.read() as session:
@@ -189,18 +235,22 @@ class Catalog:
             return set(run_ids).difference(*map(session.exec, queries))
 
     def source(self, indexed: Indexed) -> Source:
-        return source_of(indexed.video, self.files)
+        return self.originals.open(indexed.video)
 
 
 def find_video(session: Session, video_id: str, scope: Scope) -> VideoRow:
     video = session.get(VideoRow, video_id)
-    if video is None or video.library_id not in scope.library_ids:
-        raise _no_such_video(video_id)
+    if video is None or video.deleted_at or video.library_id not in scope.library_ids:
+        raise no_such_video(video_id)
     return video
 
 
-def _no_such_video(video_id: str) -> NotFoundError:
+def no_such_video(video_id: str) -> NotFoundError:
     return NotFoundError(f"There is no video {video_id}. GET /v1/videos lists them.")
+
+
+def _among(ids: Collection[str] | None, wanted: VideoFilter | None) -> list[ColumnElement[bool]]:
+    return [*([] if ids is None else [col(VideoRow.id).in_(ids)]), *(passing(wanted) if wanted else [])]
 
 
 def page_of(items: list[Item], limit: int, position: Callable[[Item], object]) -> Page[Item]:

@@ -1,7 +1,8 @@
 """The REST API's shapes, apart from those in `search_contract`. `grab --json` prints the same ones."""
 
+import json
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import (
@@ -9,6 +10,8 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    StrictBool,
+    StrictInt,
     StringConstraints,
     computed_field,
 )
@@ -16,15 +19,77 @@ from pydantic import (
 from grab_shared.vocabulary import Layer, ShotDetector, Status
 
 MAX_PAGE = 1000
+MAX_METADATA_BYTES = 16_000
+VIDEO_ID = "1a2f6c1d3e90b7a44c1e"  # for examples
 
 Item = TypeVar("Item")
-Id = Annotated[str, StringConstraints(pattern=r"^[\w-]{1,64}$")]
+Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Rounded = Annotated[float, AfterValidator(lambda number: round(number, 6))]
 
 
+def _storable(text: str) -> str:
+    if "\0" in text:  # Postgres can't store one
+        raise ValueError("it can't hold a NUL character")
+    return text
+
+
+def _in_utc(instant: datetime) -> datetime:
+    if not 1800 <= instant.year <= 9000:
+        raise ValueError("the year is out of range")
+    return instant.astimezone(UTC) if instant.tzinfo else instant.replace(tzinfo=UTC)
+
+
+def _small(metadata: dict[str, Any]) -> dict[str, Any]:
+    if len(json.dumps(metadata, ensure_ascii=False).encode()) > MAX_METADATA_BYTES:
+        raise ValueError(f"metadata can take {MAX_METADATA_BYTES:,} bytes as JSON")
+    return metadata
+
+
+Storable = AfterValidator(_storable)
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), Storable]
+Writing = Annotated[str, StringConstraints(max_length=4000), Storable]
+Instant = Annotated[datetime, AfterValidator(_in_utc)]  # without a zone, it is in UTC
+_Value = Writing | StrictBool | StrictInt | Annotated[float, Field(allow_inf_nan=False)]
+Metadata = Annotated[dict[Name, _Value | list[_Value]], Field(max_length=100), AfterValidator(_small)]
+
+
+def tags_of(metadata: Metadata) -> dict[str, set[str]]:
+    """Each name's values as filters compare them: as text, by the first 400 characters, which an index can hold."""
+    lists = {name: value if isinstance(value, list) else [value] for name, value in metadata.items()}
+    return {
+        name: {(each if isinstance(each, str) else json.dumps(each))[:400] for each in lists[name]} for name in lists
+    }
+
+
+def examples(*bodies: dict[str, Any]) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": list(bodies)})
+
+
 class Shape(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True, json_schema_serialization_defaults_required=True)
+
+
+class Request(Shape):
+    # A misspelt `video_ids` must not quietly search everything.
+    model_config = ConfigDict(extra="forbid")
+
+
+class VideoFilter(Request):
+    """A video must pass all that is given."""
+
+    library_ids: list[Id] | None = Field(None, max_length=MAX_PAGE)
+    folder: Writing | None = None
+    """A whole path, or the start of an `origin`, such as `s3://archive/news`."""
+    after: Instant | None = None
+    """Its `date` is this or later."""
+    before: Instant | None = None
+    min_duration: Seconds | None = None
+    """Of the whole video."""
+    max_duration: Seconds | None = None
+    external_id: Name | None = None
+    metadata: Metadata = {}
+    """Each name must have this value. With a list on either side, any one in common is enough."""
 
 
 class Page(Shape, Generic[Item]):
@@ -67,7 +132,15 @@ class Video(Shape):
     """Changes when the file at `origin` does."""
     missing: bool
     """Its file is gone. It is still found by searches, but no frame can be read from it."""
+    source_id: str | None
+    external_id: str | None
+    """Your own id for it."""
+    metadata: dict[str, Any]
+    date: datetime
+    """What you have set. Until then, its file's time, or else when it was added."""
     created_at: datetime
+    purge_at: datetime | None
+    """If it has been deleted, until when it can be restored."""
 
 
 class Job(Shape):

@@ -4,24 +4,27 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import Field, StringConstraints, model_validator
 
-from grab_shared.contract import MAX_PAGE, Id, Rounded, Seconds, Shape
-from grab_shared.search_contract import Mark, Request
+from grab_shared.contract import (
+    MAX_PAGE,
+    VIDEO_ID,
+    Id,
+    Name,
+    Request,
+    Rounded,
+    Seconds,
+    Shape,
+    Storable,
+    Writing,
+    examples,
+)
+from grab_shared.search_contract import Found, Mark
 
 MAX_MOMENTS = MAX_PAGE  # in a collection or an export, so that one page holds them all
 
 
-def _storable(text: str) -> str:
-    if "\0" in text:  # Postgres can't store one
-        raise ValueError("it can't hold a NUL character")
-    return text
-
-
-Storable = AfterValidator(_storable)
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), Storable]
-Writing = Annotated[str, StringConstraints(max_length=4000), Storable]
-Folder = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1024)]
+Folder = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1024), Storable]
 
 
 class Playback(Shape):
@@ -40,16 +43,31 @@ class Playback(Shape):
 
 
 class CollectionRequest(Request):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"name": "Harbour documentary"}]})
+    model_config = examples({"name": "Harbour documentary"})
 
     name: Name
+
+
+class CollectionChange(Request):
+    """What is left out stays as it is."""
+
+    model_config = examples({"shared_with": "news"})
+
+    name: Name | None = None
+    shared_with: Id | None = None
+    """A library, whose viewers can then see it and whose editors can change its moments. Null makes it private."""
 
 
 class Collection(Shape):
     id: str
     name: str
+    shared_with: str | None
+    mine: bool
+    """You made it."""
+    editable: bool
+    """You can change its moments."""
     moments: int
-    """How many it holds."""
+    """How many it holds from libraries that you can see."""
     seconds: Rounded
     """Their lengths together."""
     updated_at: datetime
@@ -58,9 +76,7 @@ class Collection(Shape):
 class NotedMark(Mark):
     """A span of a video, with what a person wrote about it. A moment from any reply can be sent whole as one."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"video_id": "1a2f6c1d3e90b7a44c1e", "start": 4, "end": 7, "note": "Opening"}]}
-    )
+    model_config = examples({"video_id": VIDEO_ID, "start": 4, "end": 7, "note": "Opening"})
 
     query: Writing = ""
     """The search that found it."""
@@ -72,7 +88,7 @@ class NotedMark(Mark):
 class MomentChange(Request):
     """What is left out stays as it is."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"note": "Use under the titles"}]})
+    model_config = examples({"note": "Use under the titles"})
 
     start: Seconds | None = None
     """Giving `start` and `end` also vouches for them in the video's present bytes, which clears `replaced`."""
@@ -96,7 +112,7 @@ class MomentState(StrEnum):
     """Whether a saved moment still shows the pictures that it was saved for.
 
     `missing`: the file can't be reached. `unchecked`: the file has been written to, and not read since.
-    `replaced`: it has other bytes now. `deleted`: the video is no longer in the library.
+    `replaced`: it has other bytes now. `deleted`: the video is, and can still be restored.
     """
 
     OK = "ok"
@@ -110,10 +126,8 @@ class MomentState(StrEnum):
         return self in (MomentState.OK, MomentState.MISSING)
 
 
-class SavedMoment(Shape):
+class SavedMoment(Found):
     id: str
-    video_id: str
-    video_name: str
     start: Rounded
     end: Rounded
     start_timecode: str
@@ -143,11 +157,7 @@ class ExportFormat(StrEnum):
 class ExportRequest(Request):
     """Give `moments` or `collection_id`."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"format": "edl", "moments": [{"video_id": "1a2f6c1d3e90b7a44c1e", "start": 4, "end": 7}]}]
-        }
-    )
+    model_config = examples({"format": "edl", "moments": [{"video_id": VIDEO_ID, "start": 4, "end": 7}]})
 
     format: ExportFormat
     moments: list[NotedMark] | None = Field(None, min_length=1, max_length=MAX_MOMENTS)

@@ -17,6 +17,16 @@ class ForbiddenError(GrabError):
     pass
 
 
+class TooLargeError(GrabError):
+    pass
+
+
+class TooOftenError(GrabError):
+    def __init__(self, message: str, wait_seconds: int) -> None:
+        super().__init__(message)
+        self.wait_seconds = wait_seconds
+
+
 class NotFoundError(GrabError):
     """It doesn't exist, or it is outside the caller's scope: the two are never told apart."""
 

@@ -1,6 +1,5 @@
-"""Adds videos to a library, and removes them."""
+"""Adds videos to a library, and records what callers say of them."""
 
-import secrets
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import IO
@@ -9,11 +8,17 @@ from more_itertools import batched
 from sqlmodel import Session, col, delete, select, update
 
 from grab_shared.catalog import find_video
+from grab_shared.changes import note_change
+from grab_shared.contract import tags_of
 from grab_shared.database import Database
-from grab_shared.files import FileStore, run_folder
-from grab_shared.jobs import AWAITED, BACKLOG, top_priority
-from grab_shared.sources import SourceFile, is_gone, upload_folder, upload_key
-from grab_shared.tables import ContentRow, JobKind, JobRow, LibraryRow, RunRow, VideoRow
+from grab_shared.errors import ConflictError, InvalidRequestError
+from grab_shared.exchange_contract import Arrival, VideoChange
+from grab_shared.files import FileStore
+from grab_shared.jobs import AWAITED, BACKLOG, inspection, top_priority
+from grab_shared.originals import SourceFile, is_gone, upload_folder, upload_key
+from grab_shared.receipts import Receipt
+from grab_shared.tables import JobRow, SourceRow, TagRow, VideoRow, new_id
+from grab_shared.visibility import LIVE, under
 from grab_shared.vocabulary import Scope
 
 BATCH = 500  # videos to a transaction, so that a large folder doesn't hold up other writers
@@ -24,61 +29,48 @@ class Intake:
         self.database = database
         self.files = files
 
-    def add_files(self, library_id: str, sources: Sequence[SourceFile]) -> list[str]:
-        """Register files where they lie, and queue the new and the changed. Returns the id of each."""
-        ids = []
-        for some in batched(sources, BATCH):
-            batch = {source.path.as_uri(): source for source in some}
+    def add_files(self, library_id: str, files: Sequence[SourceFile]) -> list[str]:
+        """Files that somebody has named, so deleted ones come back. Returns the id of each."""
+        ids: list[str] = []
+        for batch in batched(files, BATCH):
             with self.database.write() as session:
-                known = _by_origin(session, library_id, batch)
-                changed = []
-                for origin, source in batch.items():
-                    video = known.get(origin) or _new_video(library_id, source.name, origin)
-                    if video.version != source.version:
-                        video.size, video.version = source.size, source.version
-                        changed.append(video)
-                    video.missing = False
-                    ids.append(video.id)
-                _queue_changed(session, changed, priority=BACKLOG)
-                advance_revision(session, library_id)
+                ids += (video.id for video in register(session, library_id, batch, revive=True))
         return ids
 
     def mark_missing(self, library_id: str, place: Path, present: Collection[str]) -> None:
         """Flag the videos at or under a path whose files are gone. They keep their index: it may be unmounted."""
-        uri = place.resolve().as_uri().rstrip("/")
-        there = (col(VideoRow.origin) == uri) | col(VideoRow.origin).startswith(f"{uri}/", autoescape=True)
+        uri = place.resolve().as_uri()
+        there = (col(VideoRow.origin) == uri) | under(uri)
         with self.database.read() as session:
-            videos = session.exec(select(VideoRow).where(VideoRow.library_id == library_id, there)).all()
+            videos = session.exec(select(VideoRow).where(VideoRow.library_id == library_id, LIVE, there)).all()
         gone = [video.id for video in videos if video.id not in present and not video.missing and is_gone(video)]
         for batch in batched(gone, BATCH):
             with self.database.write() as session:
-                session.exec(update(VideoRow).where(col(VideoRow.id).in_(batch)).values(missing=True))
-                advance_revision(session, library_id)
+                flag_missing(session, library_id, batch)
 
-    def upload(
-        self,
-        library_id: str,
-        name: str,
-        file: IO[bytes],
-        origin: str | None = None,
-        version: str | None = None,
-    ) -> str:
+    def upload(self, arrival: Arrival, file: IO[bytes], receipt: Receipt | None = None) -> str:
         """Keep a copy of a file and queue it. It takes the place of an upload with the same origin."""
-        upload_id = secrets.token_hex(12)
+        upload_id = new_id()
         # If the transaction fails the copy stays, because a commit that seems to fail may have succeeded.
         size = self.files.write(upload_key(upload_id), file)
+        try:
+            with self.database.write() as session:
+                if receipt and (video_id := receipt.earlier(session)):
+                    unused: str | None = upload_id
+                else:
+                    video_id, unused = accept_upload(session, arrival, upload_id, size, in_parts=False)
+                    if receipt:
+                        receipt.keep(session, video_id)
+        except (ConflictError, InvalidRequestError):
+            self.files.delete(upload_folder(upload_id))
+            raise
+        if unused:
+            self.files.delete(upload_folder(unused))
+        return video_id
+
+    def change(self, video_id: str, change: VideoChange, scope: Scope) -> None:
         with self.database.write() as session:
-            video = _by_origin(session, library_id, [origin]).get(origin) if origin else None
-            video = video or _new_video(library_id, name, origin)
-            replaced = video.upload_id
-            video.sqlmodel_update(
-                {"name": name, "upload_id": upload_id, "size": size, "version": version, "missing": False}
-            )
-            _queue_changed(session, [video], AWAITED)
-            advance_revision(session, library_id)
-        if replaced:
-            self.files.delete(upload_folder(replaced))
-        return video.id
+            apply_change(session, find_video(session, video_id, scope), change)
 
     def reindex(self, video_ids: Sequence[str], urgent: bool) -> None:
         """Finish these videos, try them again, or improve their shots. If `urgent`, before all other work."""
@@ -87,51 +79,86 @@ class Intake:
             for batch in batched(video_ids, BATCH):
                 hurry = update(JobRow).where(col(JobRow.video_id).in_(batch)).values(priority=priority)
                 queued = set(session.scalars(hurry.returning(col(JobRow.video_id))))
-                idle = select(VideoRow).where(col(VideoRow.id).in_(set(batch) - queued)).order_by(VideoRow.id)
-                session.add_all(inspection(video, priority) for video in session.exec(idle).all())
-
-    def remove(self, video_id: str, scope: Scope) -> None:
-        """Forget a video, and its index unless another name shares it. A user's own file is never touched."""
-        with self.database.write() as session:
-            video = find_video(session, video_id, scope)
-            session.delete(video)
-            folders = drop_unused_content(session, ContentRow.id == video.content_id)
-            advance_revision(session, video.library_id)
-        if video.upload_id:
-            folders.append(upload_folder(video.upload_id))
-        for folder in folders:
-            self.files.delete(folder)
+                idle = select(VideoRow).where(col(VideoRow.id).in_(set(batch) - queued), LIVE).order_by(VideoRow.id)
+                for video in session.exec(idle).all():
+                    video.announced = False
+                    session.add(inspection(video, priority))
 
 
-def advance_revision(session: Session, library_id: str) -> None:
-    session.exec(update(LibraryRow).where(col(LibraryRow.id) == library_id).values(revision=LibraryRow.revision + 1))
+def register(
+    session: Session, library_id: str, files: Iterable[SourceFile], revive: bool, priority: int = BACKLOG
+) -> list[VideoRow]:
+    """Record files where they lie, and queue the new and the changed."""
+    by_origin = {file.origin: file for file in files}
+    known = _by_origin(session, library_id, by_origin, revive)
+    videos, changed, back = [], [], []
+    for origin, file in by_origin.items():
+        video = known.get(origin) or VideoRow(
+            library_id=library_id, name=file.name, origin=origin, version=None, size=0, date=file.modified_at
+        )
+        if video.deleted_at and not revive:
+            continue
+        if video.version != file.version or video.deleted_at:
+            video.size, video.version = file.size, file.version
+            changed.append(video)
+        elif video.missing:
+            video.missing = False
+            back.append(video)
+        videos.append(video)
+    _queue(session, changed, priority)
+    if changed or back:
+        note_change(session, library_id, col(VideoRow.id).in_([video.id for video in changed + back]))
+    return videos
 
 
-def drop_unused_content(session: Session, *conditions: bool) -> list[str]:
-    """Delete contents that no video has any more. Returns the folders to delete once that is committed."""
-    used = select(VideoRow.id).where(VideoRow.content_id == ContentRow.id).exists()
-    unused = col(ContentRow.id).in_(select(ContentRow.id).where(~used, *conditions))
-    run_ids = session.exec(select(RunRow.id).join(ContentRow).where(unused)).all()
-    session.exec(delete(ContentRow).where(unused))
-    return [run_folder(run_id) for run_id in run_ids]
+def accept_upload(
+    session: Session, arrival: Arrival, upload_id: str, size: int, in_parts: bool
+) -> tuple[str, str | None]:
+    """The video's id, and that of the upload that this one replaces."""
+    origin, library_id = arrival.origin, arrival.library_id
+    video = _by_origin(session, library_id, [origin], revive=True).get(origin) if origin else None
+    if video and video.source_id and session.get(SourceRow, video.source_id):
+        raise ConflictError("That origin is a file of one of the library's sources. Change the file there.")
+    video = video or VideoRow(library_id=library_id, name="", origin=origin, version=None, size=0)
+    replaced = video.upload_id
+    video.sqlmodel_update({"name": arrival.name, "size": size, "version": arrival.version})
+    video.upload_id, video.in_parts, video.source_id = upload_id, in_parts, None
+    _queue(session, [video], AWAITED)
+    apply_change(session, video, arrival)
+    return video.id, replaced
 
 
-def _by_origin(session: Session, library_id: str, origins: Iterable[str]) -> dict[str | None, VideoRow]:
+def apply_change(session: Session, video: VideoRow, change: VideoChange) -> None:
+    if "external_id" in change.model_fields_set:
+        video.external_id = change.external_id
+    if change.metadata is not None:
+        video.details = change.metadata
+        session.exec(delete(TagRow).where(col(TagRow.video_id) == video.id))
+        tags = tags_of(change.metadata).items()
+        session.add_all(TagRow(video_id=video.id, name=name, value=value) for name, values in tags for value in values)
+    video.date, video.newcomer = change.date or video.date, False
+    note_change(session, video.library_id, VideoRow.id == video.id)
+
+
+def flag_missing(session: Session, library_id: str, video_ids: Collection[str]) -> None:
+    session.exec(update(VideoRow).where(col(VideoRow.id).in_(video_ids)).values(missing=True))
+    note_change(session, library_id, col(VideoRow.id).in_(video_ids) & LIVE)
+
+
+def _by_origin(session: Session, library_id: str, origins: Iterable[str], revive: bool) -> dict[str | None, VideoRow]:
     query = select(VideoRow).where(VideoRow.library_id == library_id, col(VideoRow.origin).in_(list(origins)))
-    return {video.origin: video for video in session.exec(query)}
-
-
-def _new_video(library_id: str, name: str, origin: str | None) -> VideoRow:
-    return VideoRow(library_id=library_id, name=name, origin=origin, version=None, size=0)
-
-
-def inspection(video: VideoRow, priority: int) -> JobRow:
-    return JobRow(kind=JobKind.INSPECT, library_id=video.library_id, video_id=video.id, priority=priority)
-
-
-def _queue_changed(session: Session, videos: list[VideoRow], priority: int) -> None:
+    videos = session.exec(query).all()
     for video in videos:
-        video.inspected, video.error = False, None
+        if revive and video.deleted_at and not video.purge_at:  # nothing is left to restore, so it makes way
+            video.origin = video.sha256 = None
+    session.flush()
+    return {video.origin: video for video in videos if video.origin}
+
+
+def _queue(session: Session, videos: list[VideoRow], priority: int) -> None:
+    for video in videos:
+        video.inspected = video.announced = video.missing = False
+        video.error = video.deleted_at = video.purge_at = None
     session.add_all(videos)
     # A worker that is reading the old bytes loses its job, and so can't record them.
     session.exec(delete(JobRow).where(col(JobRow.video_id).in_([video.id for video in videos])))

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, and_
 from sqlmodel import Session, col, delete, func, select, update
 
 from grab_shared.database import Database
-from grab_shared.tables import JobRow, LibraryRow, now
+from grab_shared.tables import JobKind, JobRow, LibraryRow, VideoRow, now
 
 LEASE = timedelta(seconds=15)
 
@@ -80,6 +80,10 @@ class Jobs:
 
 def _held(job: JobRow) -> ColumnElement[bool]:
     return and_(col(JobRow.id) == job.id, col(JobRow.lease) == job.lease)
+
+
+def inspection(video: VideoRow, priority: int) -> JobRow:
+    return JobRow(kind=JobKind.INSPECT, library_id=video.library_id, video_id=video.id, priority=priority)
 
 
 def top_priority(session: Session) -> int:

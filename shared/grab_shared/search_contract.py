@@ -1,10 +1,24 @@
 """The requests and replies of the REST API's searches."""
 
-from typing import Annotated, Generic, Self
+from typing import Annotated, Any, Generic, Self
 
-from pydantic import ConfigDict, Field, StringConstraints, computed_field, model_validator
+from pydantic import Field, StringConstraints, computed_field, model_validator
 
-from grab_shared.contract import MAX_PAGE, Id, Item, Keyframe, Page, Rounded, Seconds, Shape, thumbnail_path
+from grab_shared.contract import (
+    MAX_PAGE,
+    VIDEO_ID,
+    Id,
+    Item,
+    Keyframe,
+    Page,
+    Request,
+    Rounded,
+    Seconds,
+    Shape,
+    VideoFilter,
+    examples,
+    thumbnail_path,
+)
 from grab_shared.vocabulary import Lengths, Method, Rerank, Span
 
 MAX_QUERY_LENGTH = 2000
@@ -13,11 +27,6 @@ MAX_MARKS = 50
 CONFIDENT = 0.5
 
 QueryText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUERY_LENGTH)]
-
-
-class Request(Shape):
-    # A misspelt `video_ids` must not quietly search everything.
-    model_config = ConfigDict(extra="forbid")
 
 
 class Mark(Shape):
@@ -75,7 +84,7 @@ class LengthLimits(Request):
 class KeyframeRequest(Description):
     """Give `query`, `steps` or `like`."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [{"query": "a dog catches a ball", "limit": 5}]})
+    model_config = examples({"query": "a dog catches a ball", "limit": 5})
 
     like: Mark | None = None
     """Find more like this moment. It is left out of the results."""
@@ -85,6 +94,8 @@ class KeyframeRequest(Description):
     """Results that were not. The search moves away from them, and leaves them out."""
     video_ids: list[Id] | None = Field(None, max_length=MAX_PAGE)
     """Search only these videos. An empty list finds nothing."""
+    filter: VideoFilter | None = None
+    """Search only the videos that pass."""
     rerank: Rerank | None = None
     """By default `auto`, unless the operator has chosen another."""
     limit: int = Field(10, ge=1, le=MAX_PAGE)
@@ -107,11 +118,7 @@ class SearchRequest(LengthLimits, KeyframeRequest):
 class LocalizeRequest(LengthLimits, Description):
     """Give `query`, or `steps`, or both `start_query` and `end_query`."""
 
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [{"video_id": "1a2f6c1d3e90b7a44c1e", "pivot": 12.5, "query": "a dog catches a ball"}]
-        }
-    )
+    model_config = examples({"video_id": VIDEO_ID, "pivot": 12.5, "query": "a dog catches a ball"})
 
     video_id: Id
     pivot: Seconds
@@ -132,9 +139,7 @@ class LocalizeRequest(LengthLimits, Description):
 class RelevanceRequest(Description):
     """Give `query` or `steps`."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"video_id": "1a2f6c1d3e90b7a44c1e", "query": "a dog catches a ball"}]}
-    )
+    model_config = examples({"video_id": VIDEO_ID, "query": "a dog catches a ball"})
 
     video_id: Id
     start: Seconds = 0
@@ -155,8 +160,17 @@ class Relevance(Shape):
     """One for each step."""
 
 
-class KeyframeHit(Keyframe):
+class Found(Shape):
+    """What every result says of its video."""
+
+    video_id: str
     video_name: str
+    library_id: str
+    external_id: str | None
+    metadata: dict[str, Any]
+
+
+class KeyframeHit(Keyframe, Found):
     score: Rounded
     """Higher is better. It compares the results of one search, and is not a probability."""
 
@@ -167,9 +181,7 @@ class Step(Shape):
     end: Rounded
 
 
-class Moment(Shape):
-    video_id: str
-    video_name: str
+class Moment(Found):
     start: Rounded
     """Seconds from the video's first picture."""
     end: Rounded

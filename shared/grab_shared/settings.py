@@ -6,20 +6,23 @@ from typing import Annotated, Literal
 from platformdirs import user_cache_path, user_data_path
 from pydantic import (
     AfterValidator,
+    BaseModel,
     BeforeValidator,
     ByteSize,
     Field,
     HttpUrl,
+    IPvAnyNetwork,
+    NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
     SecretStr,
     ValidationError,
 )
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from grab_shared.errors import GrabError
 from grab_shared.models import MODELS
-from grab_shared.vocabulary import Method, Rerank
+from grab_shared.vocabulary import Method, Rerank, Role
 
 
 def _split(value: object) -> object:
@@ -46,6 +49,19 @@ def _postgres_url(url: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
+def _root(root: str) -> str:
+    if not root.startswith(("/", "s3://")) or root.rstrip("/") == "s3:":
+        raise ValueError("a root is a whole path, or s3://bucket with or without a prefix")
+    return root
+
+
+class Grant(BaseModel, extra="forbid", frozen=True):
+    """What a group of the identity provider's may do. An admin of "*" runs the installation."""
+
+    role: Role
+    library_ids: tuple[str, ...]
+
+
 EncoderName = Annotated[str, AfterValidator(_known_encoder)]
 Commas = BeforeValidator(_split)
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -65,6 +81,27 @@ class Settings(BaseSettings):
     proxy_cache_size: ByteSize = ByteSize(5 * 10**9)
     drain_seconds: PositiveInt = 30
     log_format: Literal["text", "json"] = "text"
+
+    public_url: HttpUrl | None = None
+    cors_origins: Annotated[tuple[str, ...], NoDecode, Commas] = ()
+    requests_per_minute: PositiveInt = 6000
+    restore_days: Annotated[float, Field(ge=0, le=36_500)] = 30
+    webhook_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, Commas] = ()
+
+    oidc_issuer: str | None = None  # as its tokens spell it, to the last slash
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_audience: str | None = None
+    oidc_scopes: str = "openid profile email"
+    oidc_groups_claim: str = "groups"
+    oidc_groups: dict[str, Grant] = {}
+
+    source_roots: Annotated[tuple[Annotated[str, AfterValidator(_root)], ...], NoDecode, Commas] = ()
+    source_s3_url: HttpUrl | None = None
+    source_s3_region: str = "us-east-1"
+    source_s3_access_key: SecretStr | None = None
+    source_s3_secret_key: SecretStr | None = None
+    settle_seconds: NonNegativeFloat = 10
 
     # A cluster's servers. Whatever is not named here runs in this process.
     database_url: Annotated[SecretStr, AfterValidator(_postgres_url)] | None = None
@@ -126,6 +163,8 @@ def read_settings(data: Path | None = None) -> Settings:
             if data
             else Settings()
         )
+    except SettingsError:
+        raise GrabError("GRAB_OIDC_GROUPS is not valid JSON.") from None
     except ValidationError as error:
         faults = (f"GRAB_{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
         raise GrabError(" ".join(faults)) from None

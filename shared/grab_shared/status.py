@@ -84,7 +84,12 @@ def _video(
         origin=video.origin,
         version=video.version,
         missing=video.missing,
+        source_id=video.source_id,
+        external_id=video.external_id,
+        metadata=video.details,
+        date=video.date,
         created_at=video.created_at,
+        purge_at=video.purge_at,
     )
 
 

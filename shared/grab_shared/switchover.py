@@ -8,9 +8,10 @@ from sqlmodel import Session, col, delete, func, select
 from grab_shared.contract import EncoderStatus
 from grab_shared.database import Database
 from grab_shared.files import FileStore, run_folder, snapshot_folder
-from grab_shared.intake import BATCH, inspection
-from grab_shared.jobs import BACKGROUND
+from grab_shared.intake import BATCH
+from grab_shared.jobs import BACKGROUND, inspection
 from grab_shared.tables import InstallationRow, JobRow, RunRow, VideoRow, installation
+from grab_shared.visibility import LIVE
 from grab_shared.vocabulary import SEARCHABLE, Layer, Status
 
 log = logging.getLogger(__name__)
@@ -79,4 +80,4 @@ def _has_run(model: str, *statuses: Status) -> ColumnElement[bool]:
 def _is_behind(models: InstallationRow) -> ColumnElement[bool]:
     """Whether a video would lose by a switch now. One that fails with both encoders has nothing to lose."""
     hopeless = _has_run(models.wanted_model, Status.FAILED) & ~_has_run(models.serving_model, *SEARCHABLE)
-    return col(VideoRow.content_id).is_not(None) & ~_has_run(models.wanted_model, *SEARCHABLE) & ~hopeless
+    return LIVE & col(VideoRow.content_id).is_not(None) & ~_has_run(models.wanted_model, *SEARCHABLE) & ~hopeless

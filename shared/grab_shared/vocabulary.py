@@ -55,6 +55,18 @@ class Method(StrEnum):
     ABTS = "abts"
 
 
+class Role(StrEnum):
+    """A viewer searches, plays and exports. An editor also adds, changes and deletes. An admin also gives access."""
+
+    VIEWER = "viewer"
+    EDITOR = "editor"
+    ADMIN = "admin"
+
+    @property
+    def rank(self) -> int:
+        return list(Role).index(self)
+
+
 @dataclass(frozen=True)
 class Scope:
     """The libraries that a caller may see. There is no scope that means "all of them"."""

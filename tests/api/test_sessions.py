@@ -4,7 +4,8 @@ from datetime import timedelta
 import httpx
 import pytest
 
-from grab_gateway import sessions
+from grab_gateway.access import sessions
+from grab_shared.errors import NotSignedInError
 from tests.conftest import KEY, grab, post, serving
 
 
@@ -55,18 +56,26 @@ def test_a_cookie_changes_nothing_without_its_token_and_shows_nothing_to_another
 def test_nothing_but_a_code_or_the_key_signs_in(api, browser):
     for credentials in ({}, {"key": "wrong"}, {"code": KEY}, {"key": code_in(post(api, "sign-in-links")["path"])}):
         assert browser.post("/session", json=credentials).status_code == 401
-    assert browser.get("/session").json() == {"csrf_token": None}
+    assert browser.get("/session").json()["csrf_token"] is None
     assert (
         "Secure"
         in browser.post("/session", json={"key": KEY}, headers={"Origin": "https://grab"}).headers["set-cookie"]
     )
 
 
-def test_time_or_a_new_admin_key_ends_codes_and_sessions(new_machine, stores, monkeypatch):
-    old, new = (new_machine(admin_key=key, **stores).sessions for key in ("old", "new"))
-    token, code, began = old.begin(), old.new_code(), sessions.now()
-    assert (old.is_live(token), new.is_live(token), old.is_live(code)) == (True, False, False)
+def test_time_or_a_new_admin_key_ends_sessions(new_machine, stores, monkeypatch):
+    old, new = (new_machine(**stores).backend(key) for key in ("old", "new"))
+    admin = old.holder_of("old")
+    token, code, began = old.sessions.begin(admin), old.sessions.new_code(admin), sessions.now()
+
+    def refused(attempt, secret):
+        with pytest.raises(NotSignedInError):
+            attempt(secret)
+
+    refused(new.sessions.owner, token)
+    refused(old.sessions.owner, code)
     monkeypatch.setattr(sessions, "now", lambda: began + timedelta(hours=2))
-    assert (old.spend_code(code), old.is_live(token)) == (False, True)
+    refused(old.sessions.spend_code, code)
+    assert old.sessions.owner(token) == admin
     monkeypatch.setattr(sessions, "now", lambda: began + timedelta(days=31))
-    assert not old.is_live(token)
+    refused(old.sessions.owner, token)

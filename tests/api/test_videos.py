@@ -20,7 +20,7 @@ def upload(api):
 
     yield send
     for video_id in ids:
-        api.delete(f"/v1/videos/{video_id}")
+        api.delete(f"/v1/videos/{video_id}?purge=true")
 
 
 def pages(api, path, limit):

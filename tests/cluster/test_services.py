@@ -33,7 +33,7 @@ def long_video(tmp_path):
 def leave_only_the_sample(gateway):
     yield
     for video in gateway.get("/v1/videos").json()["items"][2:]:
-        gateway.delete(f"/v1/videos/{video['id']}").raise_for_status()
+        gateway.delete(f"/v1/videos/{video['id']}?purge=true").raise_for_status()
 
 
 def cuts(gateway, video_id):
@@ -231,7 +231,7 @@ def test_a_new_replica_follows_additions_and_deletions(cluster, gateway, tmp_pat
     assert held > 0
     video_id = upload(gateway, write_video(tmp_path / "a.mp4", shots(25)))
     eventually(lambda: metric(cluster, "search-2", "grab_index_keyframes") == held + 1)
-    gateway.delete(f"/v1/videos/{video_id}")
+    gateway.delete(f"/v1/videos/{video_id}?purge=true")
     eventually(lambda: metric(cluster, "search-2", "grab_index_keyframes") == held)
     replica.stop()
 

@@ -77,9 +77,9 @@ def test_the_same_bytes_are_embedded_once_and_found_once(machine, folder):
     assert [moment.video_name for moment in search(machine, "an astronaut")] == ["a.mp4"]
     assert search(machine, "an astronaut", video_ids=[videos["b.mp4"].id])[0].video_name == "b.mp4"
 
-    LocalClient(machine).remove(videos["a.mp4"].id)
+    LocalClient(machine).remove(videos["a.mp4"].id, purge=True)
     assert [moment.video_name for moment in search(machine, "an astronaut")] == ["b.mp4"]
-    LocalClient(machine).remove(videos["b.mp4"].id)
+    LocalClient(machine).remove(videos["b.mp4"].id, purge=True)
     assert (search(machine, "an astronaut"), stored(machine)) == ([], [])
     assert len(list(folder.iterdir())) == 2
 

@@ -12,6 +12,7 @@ from sqlmodel import SQLModel, text
 from grab_ingest.jobs.inspect import stretch_starts
 from grab_shared import jobs as jobs_module
 from grab_shared.errors import GrabError, NotFoundError
+from grab_shared.exchange_contract import Arrival
 from grab_shared.jobs import JobLostError, Jobs
 from grab_shared.tables import LibraryRow
 from grab_shared.vocabulary import DEFAULT_LIBRARY, MediaInfo, Scope
@@ -22,8 +23,8 @@ def machine(new_machine, stores):
     return new_machine(**stores)
 
 
-def upload(machine, name="a.mp4"):
-    return machine.intake.upload(DEFAULT_LIBRARY, name, BytesIO(b"bytes"))
+def upload(machine, name="a.mp4", library=DEFAULT_LIBRARY):
+    return machine.intake.upload(Arrival(library_id=library, name=name), BytesIO(b"bytes"))
 
 
 def test_the_migrations_make_the_tables_that_the_code_describes(machine):
@@ -83,7 +84,7 @@ def test_libraries_take_turns(machine):
     with machine.database.write() as session:
         session.add(LibraryRow(id="news", name="News"))
     for library in (*[DEFAULT_LIBRARY] * 5, "news", "news"):
-        machine.intake.upload(library, "a.mp4", BytesIO(b"bytes"))
+        upload(machine, library=library)
     jobs = Jobs(machine.database)
     assert [jobs.claim().library_id for _ in range(4)].count("news") == 2
 
@@ -91,7 +92,7 @@ def test_libraries_take_turns(machine):
 def test_an_empty_scope_sees_nothing(machine):
     video_id, nothing = upload(machine), Scope(frozenset())
     assert machine.catalog.videos(nothing).items == []
-    for attempt in (machine.catalog.video, machine.catalog.indexed, machine.intake.remove):
+    for attempt in (machine.catalog.video, machine.catalog.indexed):
         with pytest.raises(NotFoundError):
             attempt(video_id, nothing)
 

@@ -12,11 +12,13 @@ from grab_ingest.jobs.inspect import inspect, settle
 from grab_ingest.jobs.publish import publish
 from grab_ingest.jobs.scan import scan_stretch
 from grab_ingest.workshop import Workshop
+from grab_shared.changes import note_change
 from grab_shared.errors import ConflictError, GrabError, UnavailableError, UnreadableVideoError
 from grab_shared.files import run_folder
 from grab_shared.jobs import JobLostError
 from grab_shared.tables import JobKind, JobRow, RunRow, VideoRow
 from grab_shared.telemetry import events, job_id, request_id
+from grab_shared.visibility import LIVE
 from grab_shared.vocabulary import Status
 
 MAX_ATTEMPTS = 3
@@ -90,11 +92,13 @@ def _fail(shop: Workshop, job: JobRow, error: Exception) -> None:
         if job.video_id:
             unused = settle(session, job.video_id, None, _explain(error))
             session.get_one(VideoRow, job.video_id).retryable = retryable
+            note_change(session, job.library_id, VideoRow.id == job.video_id)
         else:
             run = session.get_one(RunRow, job.run_id)
             run.status, run.error, run.retryable = Status.FAILED, _explain(error), retryable
             session.exec(delete(JobRow).where(col(JobRow.run_id) == run.id))
             unused = [run_folder(run.id)]
+            note_change(session, job.library_id, (col(VideoRow.content_id) == run.content_id) & LIVE)
     for folder in unused:
         shop.files.delete(folder)
 

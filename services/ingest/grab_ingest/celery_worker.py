@@ -63,7 +63,7 @@ def run_celery(worker: Worker, redis_url: str, concurrency: int) -> None:
         state.should_stop = 0  # Celery's request for a warm shutdown, with that exit status
 
     signal.signal(signal.SIGTERM, drain)
-    with worker.running(dispatch):
+    with worker.running(dispatch, worker.scan_sources):
         # The worker without Celery's command line, which would take over the logs and the signals.
         # Threads, because gRPC doesn't survive a fork. The decoders are processes already.
         app.WorkController(

@@ -6,8 +6,11 @@ from contextlib import contextmanager
 from grab_ingest.attempt import attempt
 from grab_ingest.workshop import Workshop
 from grab_shared.background import Task, repeating
+from grab_shared.sources.scanner import Scanner
 from grab_shared.switchover import Switchover
 from grab_shared.tables import JobRow
+from grab_shared.trash import Trash
+from grab_shared.uploads import Uploads
 
 IDLE_SECONDS = 0.2
 HEARTBEAT_SECONDS = 1
@@ -45,11 +48,17 @@ class Worker:
         self.work()
         return IDLE_SECONDS
 
+    def scan_sources(self) -> float:
+        return Scanner(self.shop.database, self.shop.files, self.shop.settings, lambda: self.draining).scan_next()
+
     def _heartbeat(self) -> float:
         if jobs := list(self.in_hand.values()):
             self.shop.jobs.renew(jobs)
         return HEARTBEAT_SECONDS
 
     def _upkeep(self) -> float:
-        Switchover(self.shop.database, self.shop.files).advance()
+        database, files = self.shop.database, self.shop.files
+        Switchover(database, files).advance()
+        Trash(database, files, self.shop.settings.restore_days).purge_overdue()
+        Uploads(database, files).drop_expired()
         return UPKEEP_SECONDS

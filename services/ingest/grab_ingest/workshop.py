@@ -7,6 +7,7 @@ from grab_shared.database import Database
 from grab_shared.files import FileStore
 from grab_shared.jobs import Jobs
 from grab_shared.media.sandbox import Sandbox
+from grab_shared.originals import Originals
 from grab_shared.ports import Encoders
 from grab_shared.settings import Settings
 from grab_shared.vocabulary import ShotDetector
@@ -17,6 +18,7 @@ class Workshop:
     settings: Settings
     database: Database
     files: FileStore
+    originals: Originals
     jobs: Jobs
     encoders: Encoders
     sandbox: Sandbox

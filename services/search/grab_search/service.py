@@ -12,7 +12,7 @@ from grab_search.paging import Pager
 from grab_search.query import embed_query
 from grab_search.ranking import Ranked, Ranking
 from grab_search.steps import split_steps
-from grab_shared.catalog import Catalog
+from grab_shared.catalog import Catalog, Listing
 from grab_shared.errors import InvalidRequestError, NotFoundError, UnavailableError
 from grab_shared.messages import Sought, Taken
 from grab_shared.ports import Encoders, Temporal
@@ -62,13 +62,12 @@ class SearchService:
         sought = Sought(query.steps, request.method or self.settings.default_method, request.lengths)
         ranked = ranking.moments(self.temporal, sought, request.min_confidence, request.group_by_video)
         page, cursor = Pager(request, model, picture).page(ranked, place)
-        listed = ((each, ranking.videos[each.located.pivot.run_id]) for each in page)
-        items = [_moment(each, video.video_id, video.video_name, query.texts) for each, video in listed]
+        items = [_moment(each, ranking.videos[each.located.pivot.run_id], query.texts) for each in page]
         return Moments(
             items=items,
             next_cursor=cursor,
             found=any(each.confident for best in items for each in (best, *best.more)) if query.calibration else None,
-            coverage=self.catalog.coverage(model, scope, request.video_ids),
+            coverage=self.catalog.coverage(model, scope, request.video_ids, request.filter),
         )
 
     def keyframes(self, request: KeyframeRequest, scope: Scope) -> Results[KeyframeHit]:
@@ -80,11 +79,8 @@ class SearchService:
             return run_id, Span(time, math.nextafter(time, math.inf))
 
         page, cursor = Pager(request, model).page(ranking.keyframes(), place)
-        items = [
-            KeyframeHit(video_id=videos[run_id].video_id, video_name=videos[run_id].video_name, time=time, score=score)
-            for (run_id, time), score in page
-        ]
-        coverage = self.catalog.coverage(model, scope, request.video_ids)
+        items = [KeyframeHit(**videos[run_id]._asdict(), time=time, score=score) for (run_id, time), score in page]
+        coverage = self.catalog.coverage(model, scope, request.video_ids, request.filter)
         return Results[KeyframeHit](items=items, next_cursor=cursor, coverage=coverage)
 
     def localize(self, request: LocalizeRequest, scope: Scope) -> Moment:
@@ -99,7 +95,12 @@ class SearchService:
         if not found:
             raise NotFoundError("This video has just been deleted or replaced.")
         ranked = Ranked(found[0], query.strength(found[0]), query.confidence(found[0]), [])
-        return _moment(ranked, indexed.video.id, indexed.video.name, texts)
+        video = indexed.video
+        return _moment(
+            ranked,
+            Listing(indexed.run_id, video.library_id, video.id, video.name, video.external_id, video.details),
+            texts,
+        )
 
     def relevance(self, request: RelevanceRequest, scope: Scope) -> Relevance:
         indexed = self.catalog.indexed(request.video_id, scope)
@@ -114,6 +115,7 @@ class SearchService:
     def _ranking(self, request: KeyframeRequest, scope: Scope, picture: Pictures | None) -> Ranking:
         if request.video_ids:
             self.catalog.check_exist(request.video_ids, scope)
+        ids = self.catalog.matching(scope, request.video_ids, request.filter) if request.filter else request.video_ids
         index = self.follower.serving()
         encoder = self.encoders(index.model)
         video_of = cache(partial(self.catalog.indexed, scope=scope))
@@ -134,7 +136,7 @@ class SearchService:
         return Ranking(
             query=embed_query(encoder, _texts(request), examples, right, wrong),
             index=index,
-            videos=index.videos(scope, request.video_ids),
+            videos=index.videos(scope, ids),
             left_out=[Taken(video_of(mark.video_id).run_id, mark.span, margin=0) for mark in (*liked, *request.wrong)],
             rerank=request.rerank or self.settings.default_rerank,
             settings=self.settings,
@@ -145,11 +147,10 @@ def _texts(request: Description) -> list[str]:
     return split_steps(request.query) if request.query else request.steps or []
 
 
-def _moment(ranked: Ranked, video_id: str, video_name: str, texts: Sequence[str]) -> Moment:
+def _moment(ranked: Ranked, video: Listing, texts: Sequence[str]) -> Moment:
     located, score, confidence, more = ranked
     return Moment(
-        video_id=video_id,
-        video_name=video_name,
+        **video._asdict(),
         start=located.span.start,
         end=located.span.end,
         pivot=located.time,
@@ -157,5 +158,5 @@ def _moment(ranked: Ranked, video_id: str, video_name: str, texts: Sequence[str]
         confidence=confidence,
         confident=None if confidence is None else confidence >= CONFIDENT,
         steps=[Step(text=text, start=start, end=end) for text, (start, end) in zip(texts, located.steps, strict=False)],
-        more=[_moment(other, video_id, video_name, texts) for other in more],
+        more=[_moment(other, video, texts) for other in more],
     )

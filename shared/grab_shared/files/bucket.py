@@ -6,23 +6,32 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from typing import IO, TYPE_CHECKING, BinaryIO, Literal, cast
+from datetime import UTC, datetime
+from functools import cache, partial
+from typing import IO, BinaryIO, Literal, NamedTuple, cast
 from urllib.parse import urlsplit
 
 import urllib3
 from minio import Minio
+from minio.datatypes import Object
 from minio.deleteobjects import DeleteObject
 from minio.error import MinioException, S3Error
 
 from grab_shared.errors import UnavailableError
-
-if TYPE_CHECKING:
-    from _typeshed import WriteableBuffer
-
-BLOCK = 2 * 2**20  # what a decoder's read fetches at once
+from grab_shared.files.blocks import BlockReader
 
 log = logging.getLogger(__name__)
+
+
+class Stored(NamedTuple):
+    key: str
+    size: int
+    etag: str
+    modified_at: datetime
+
+
+def _stored(found: Object) -> Stored:
+    return Stored(str(found.object_name), found.size or 0, str(found.etag), found.last_modified or datetime.now(UTC))
 
 
 @dataclass(frozen=True)
@@ -51,10 +60,13 @@ class BucketStore:
         with self._client() as client:
             return client.get_object(self.bucket, key, offset, length or 0, {"If-Match": etag} if etag else None).read()
 
-    def size_and_etag(self, key: str) -> tuple[int, str]:
+    def stat(self, key: str) -> Stored:
         with self._client() as client:
-            found = client.stat_object(self.bucket, key)
-            return found.size or 0, f'"{found.etag}"'
+            return _stored(client.stat_object(self.bucket, key))
+
+    def walk(self, prefix: str) -> Iterator[Stored]:
+        with self._client() as client:
+            yield from map(_stored, client.list_objects(self.bucket, prefix, recursive=True))
 
     def source(self, key: str) -> "_Object":
         return _Object(self, key)
@@ -108,33 +120,5 @@ class _Object:
     key: str
 
     def open(self, mode: Literal["rb"], /) -> IO[bytes]:
-        return io.BufferedReader(_Reader(self.store, self.key))
-
-
-class _Reader(io.RawIOBase):
-    """Reads by ranges, so that a stretch or a frame of a huge file fetches only its own part."""
-
-    def __init__(self, store: BucketStore, key: str) -> None:
-        self.size, etag = store.size_and_etag(key)  # so that blocks of two versions are never mixed
-        self.position = 0
-        self.block = lru_cache(4)(lambda number: store.read(key, number * BLOCK, BLOCK, etag))
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
-        self.position = max(0, offset + (0, self.position, self.size)[whence])
-        return self.position
-
-    def readinto(self, buffer: "WriteableBuffer", /) -> int:
-        if self.position >= self.size:
-            return 0
-        number, start = divmod(self.position, BLOCK)
-        target = memoryview(buffer)
-        data = self.block(number)[start : start + len(target)]
-        target[: len(data)] = data
-        self.position += len(data)
-        return len(data)
+        stored = self.store.stat(self.key)  # its ETag keeps blocks of two versions from being mixed
+        return io.BufferedReader(BlockReader(stored.size, partial(self.store.read, self.key, etag=f'"{stored.etag}"')))

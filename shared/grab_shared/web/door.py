@@ -4,7 +4,7 @@ This is middleware and not a dependency, because FastAPI reads the whole body be
 """
 
 import secrets
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 
 from pydantic import ByteSize
 from starlette.exceptions import HTTPException
@@ -14,34 +14,36 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from grab_shared.errors import GrabError, NotSignedInError
 from grab_shared.web.problems import problem_for
 
-MAX_JSON_SIZE = ByteSize(10**6)
+MAX_JSON_SIZE = 10**6
 
-Admit = Callable[[Request], Awaitable[None]]  # raises a GrabError to keep a request out
+# Gives the most bytes that a request's body may have, or raises a GrabError to keep it out.
+Admit = Callable[[Request], Awaitable[int]]
 
 
-async def check_key(key: bytes, request: Request) -> None:
+def bearer(request: Request) -> str | None:
     scheme, _, given = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not secrets.compare_digest(given.strip().encode(), key):
-        detail = "That key is not valid." if given else "This needs a key."
-        raise NotSignedInError(f"{detail} Send Authorization: Bearer KEY.")
+    return given.strip() if scheme.lower() == "bearer" else None
+
+
+async def check_key(key: bytes, request: Request) -> int:
+    if not secrets.compare_digest((bearer(request) or "").encode(), key):
+        raise NotSignedInError("This needs the internal key.")
+    return MAX_JSON_SIZE
 
 
 class Door:
-    def __init__(self, app: ASGIApp, admit: Admit, size_limits: Mapping[str, ByteSize]) -> None:
+    def __init__(self, app: ASGIApp, admit: Admit) -> None:
         self.app = app
         self.admit = admit
-        self.size_limits = size_limits  # of the paths that take files
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         request = Request(scope)
         try:
-            if scope["path"].startswith("/v1"):
-                await self.admit(request)
+            limit = ByteSize(await self.admit(request) if scope["path"].startswith("/v1") else MAX_JSON_SIZE)
         except GrabError as error:
             return await problem_for(error)(scope, receive, send)
-        limit = self.size_limits.get(scope["path"], MAX_JSON_SIZE)
         return await self.app(scope, _limited(receive, int(request.headers.get("content-length", 0)), limit), send)
 
 

@@ -33,7 +33,8 @@ class Observe:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                MutableHeaders(scope=message).update(EVERY_REPLY | {REQUEST_ID: identity})
+                for name, value in (EVERY_REPLY | {REQUEST_ID: identity}).items():
+                    MutableHeaders(scope=message).setdefault(name, value)
             await send(message)
 
         try:

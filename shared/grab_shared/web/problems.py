@@ -18,13 +18,15 @@ from grab_shared.errors import (
     InvalidRequestError,
     NotFoundError,
     NotSignedInError,
+    TooLargeError,
+    TooOftenError,
     UnavailableError,
     UnreadableVideoError,
 )
 
 MEDIA_TYPE = "application/problem+json"
 # Apart, because these are not passed on: one service that refuses another is an outage to the caller.
-REFUSALS = {NotSignedInError: 401, ForbiddenError: 403}
+REFUSALS = {NotSignedInError: 401, ForbiddenError: 403, TooLargeError: 413, TooOftenError: 429}
 STATUSES = {
     InvalidRequestError: 422,
     NotFoundError: 404,
@@ -37,9 +39,13 @@ MEANINGS = {
     401: "The key is missing or wrong.",
     403: "The caller may not do this.",
     404: "There is no such thing, or the caller may not see it.",
-    409: "The video is not indexed, or its file can't be read.",
+    409: "It can't be done as things stand, as when a video is not indexed.",
+    412: "The request is not of the tus version that is spoken.",
     413: "The body is too large.",
+    415: "The body is of the wrong type.",
+    416: "The range lies outside the file.",
     422: "The request is not valid.",
+    429: "Too many requests. Wait for `Retry-After` seconds.",
     503: "The service that `detail` names is down. Try again.",
 }
 
@@ -64,8 +70,10 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) 
 def problem_for(error: GrabError) -> Response:
     if isinstance(error, UnavailableError):
         log.warning("%s", error.for_operators)
-    challenge = {"WWW-Authenticate": "Bearer"} if isinstance(error, NotSignedInError) else None
-    return problem((REFUSALS | STATUSES).get(type(error), 503), str(error), challenge)
+    headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, NotSignedInError) else {}
+    if isinstance(error, TooOftenError):
+        headers["Retry-After"] = str(error.wait_seconds)
+    return problem((REFUSALS | STATUSES).get(type(error), 503), str(error), headers)
 
 
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:

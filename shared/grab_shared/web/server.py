@@ -1,11 +1,9 @@
 """Runs an HTTP service."""
 
 import socket
-from collections.abc import Mapping
 
 import uvicorn
 from fastapi import FastAPI
-from pydantic import ByteSize
 
 from grab_shared.errors import GrabError
 from grab_shared.web.door import Admit, Door
@@ -15,10 +13,10 @@ from grab_shared.web.problems import answer_errors_with_problems
 KEEP_ALIVE_SECONDS = 75  # longer than proxies keep an idle connection, so that they never reuse one as we close it
 
 
-def guard(app: FastAPI, admit: Admit, size_limits: Mapping[str, ByteSize] | None = None) -> FastAPI:
+def guard(app: FastAPI, admit: Admit) -> FastAPI:
     """What every service has: a check on its `/v1` routes, problems for errors, request ids and metrics."""
     answer_errors_with_problems(app)
-    app.add_middleware(Door, admit=admit, size_limits=size_limits or {})
+    app.add_middleware(Door, admit=admit)
     app.add_middleware(Observe)
     return app
 

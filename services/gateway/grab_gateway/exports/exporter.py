@@ -15,13 +15,16 @@ from grab_gateway.exports.paths import media_urls
 from grab_gateway.exports.sequence import Footage, Sequence, lay_out
 from grab_gateway.exports.table import write_csv
 from grab_gateway.file_names import clip_name, plain_name
+from grab_shared.access_contract import Action
+from grab_shared.audit import record
 from grab_shared.catalog import Catalog, Indexed
 from grab_shared.edit_contract import ExportFormat, ExportRequest, MomentState, NotedMark
 from grab_shared.errors import ConflictError
 from grab_shared.files import chunks_of
 from grab_shared.media.tracks import Tracks
-from grab_shared.sources import is_gone
-from grab_shared.vocabulary import Scope
+from grab_shared.originals import is_gone
+from grab_shared.principal import Principal
+from grab_shared.vocabulary import Role
 
 MEDIA_TYPES = {
     ExportFormat.OTIO: "application/vnd.pixar.opentimelineio+json",
@@ -33,7 +36,7 @@ MEDIA_TYPES = {
 CURES = {
     MomentState.UNCHECKED: "Its file has been written to: index it again, or skip flagged moments.",
     MomentState.REPLACED: "It may show other pictures now: check its ends and save it again, or skip flagged moments.",
-    MomentState.DELETED: "Add its video again, or skip flagged moments.",
+    MomentState.DELETED: "Restore its video, or skip flagged moments.",
 }
 UNREACHABLE = Tracks(channels=(2,), reel=None, browser_type=None)  # the likeliest, for a file that is offline
 
@@ -49,33 +52,38 @@ class Exporter:
     collections: Collections
     darkroom: Darkroom
 
-    def export(self, request: ExportRequest, scope: Scope) -> Export:
+    def export(self, request: ExportRequest, who: Principal) -> Export:
         """Whatever can be refused is, before the first byte."""
-        name, marks = self._marks(request, scope)
+        name, marks = self._marks(request, who)
+        scope = who.scope(Role.VIEWER)
         videos = {video_id: self.catalog.indexed(video_id, scope) for video_id in {mark.video_id for mark in marks}}
         for mark in marks:
             videos[mark.video_id].within(mark.span)
         urls = media_urls([each.video for each in videos.values()], request)
         footage = {video_id: self._footage(video, urls[video_id]) for video_id, video in videos.items()}
         sequence = lay_out(name, [(footage[mark.video_id], mark) for mark in marks], request)
-        file_name = f"{plain_name(name)}.{request.format}"
-        if request.format != ExportFormat.ZIP:
-            return Export(file_name, iter([_write(sequence, request).encode()]))
-        for event in sequence.events:
-            self.darkroom.check_clip(videos[event.footage.video_id], event.span)
-        return Export(file_name, self._zip(sequence, videos))
+        if request.format == ExportFormat.ZIP:
+            for event in sequence.events:
+                self.darkroom.check_clip(videos[event.footage.video_id], event.span)
+            chunks = self._zip(sequence, videos)
+        else:
+            chunks = iter([_write(sequence, request).encode()])
+        with self.catalog.database.write() as session:
+            for video_id, each in videos.items():
+                record(session, who, Action.VIDEO_EXPORTED, f"{video_id} {request.format}", [each.video.library_id])
+        return Export(f"{plain_name(name)}.{request.format}", chunks)
 
-    def _marks(self, request: ExportRequest, scope: Scope) -> tuple[str, list[NotedMark]]:
+    def _marks(self, request: ExportRequest, who: Principal) -> tuple[str, list[NotedMark]]:
         if request.collection_id is None:
             return request.name or "GRAB moments", request.moments or []
-        saved = self.collections.moments(request.collection_id, scope)
+        saved = self.collections.moments(request.collection_id, who)
         if not saved:
             raise ConflictError("This collection is empty. Save a moment in it first.")
         flagged = [(number, each) for number, each in enumerate(saved, 1) if not each.state.same_pictures]
         if flagged and (not request.skip_flagged or len(flagged) == len(saved)):
             number, moment = flagged[0]
             raise ConflictError(f"Moment {number}, in {moment.video_name}, is {moment.state}. {CURES[moment.state]}")
-        name = request.name or self.collections.get(request.collection_id, scope).name
+        name = request.name or self.collections.get(request.collection_id, who).name
         return name, [NotedMark.model_validate(moment.model_dump()) for moment in saved if moment.state.same_pictures]
 
     def _footage(self, video: Indexed, url: str) -> Footage:

@@ -5,12 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
+from grab_gateway.access.rules import VIEWER
 from grab_gateway.backend import CURSOR, IndexedVideo, Limit, TheBackend, TheSpan
 from grab_gateway.downloads import binary, send_file
 from grab_shared.contract import MAX_PAGE, Keyframe, Page, Seconds, Shot
 from grab_shared.web.problems import problems
 
-router = APIRouter(prefix="/v1/videos/{video_id}", tags=["Pictures"], responses=problems(404, 409))
+router = APIRouter(prefix="/v1/videos/{video_id}", tags=["Pictures"], responses=problems(404, 409, 416))
 
 After = Annotated[Seconds | None, Query(description=CURSOR)]
 Time = Annotated[Seconds, Query(description="Seconds from the video's first picture.")]
@@ -20,13 +21,13 @@ class Jpeg(Response):
     media_type = "image/jpeg"
 
 
-@router.get("/shots")
+@router.get("/shots", openapi_extra=VIEWER)
 def list_shots(video: IndexedVideo, backend: TheBackend, limit: Limit = MAX_PAGE, cursor: After = None) -> Page[Shot]:
     """In order. They cover the video with no gap or overlap."""
     return backend.catalog.shots(video, limit, cursor)
 
 
-@router.get("/keyframes")
+@router.get("/keyframes", openapi_extra=VIEWER)
 def list_keyframes(
     video: IndexedVideo, backend: TheBackend, limit: Limit = MAX_PAGE, cursor: After = None
 ) -> Page[Keyframe]:
@@ -34,21 +35,21 @@ def list_keyframes(
     return backend.catalog.keyframes(video, limit, cursor)
 
 
-@router.get("/thumbnail", response_class=Jpeg)
+@router.get("/thumbnail", response_class=Jpeg, openapi_extra=VIEWER)
 def get_thumbnail(video: IndexedVideo, backend: TheBackend, time: Time) -> Jpeg:
     """A small picture of the nearest keyframe in the same shot. It is stored, so it works without the file."""
     video.check_time(time)
     return Jpeg(backend.catalog.thumbnail(video, time))
 
 
-@router.get("/frame", response_class=Jpeg)
+@router.get("/frame", response_class=Jpeg, openapi_extra=VIEWER)
 def get_frame(video: IndexedVideo, backend: TheBackend, time: Time) -> Jpeg:
     """The exact picture on screen at a time, at full size. It is decoded from the video's file."""
     video.check_time(time)
     return Jpeg(backend.darkroom.frame(video, time))
 
 
-@router.get("/filmstrip", response_class=Response, responses=binary(Jpeg.media_type))
+@router.get("/filmstrip", response_class=Response, responses=binary(Jpeg.media_type), openapi_extra=VIEWER)
 def get_filmstrip(
     video: IndexedVideo,
     span: TheSpan,

@@ -11,15 +11,19 @@ from sqlmodel import Session, col, select, update
 from grab_ingest.jobs.scan import scanning
 from grab_ingest.scan import BLOCK_SECONDS
 from grab_ingest.workshop import Workshop
+from grab_shared.changes import note_change
 from grab_shared.files import run_folder
-from grab_shared.intake import advance_revision, drop_unused_content
+from grab_shared.intake import flag_missing
 from grab_shared.jobs import AWAITED, BACKGROUND, BACKLOG
 from grab_shared.media.probe import digest, probe
-from grab_shared.sources import is_gone, source_of
+from grab_shared.originals import is_gone
+from grab_shared.sources.moves import adopt_moments, reunite
 from grab_shared.status import runs_by
 from grab_shared.tables import ContentRow, JobKind, JobRow, RunRow, VideoRow, installation
+from grab_shared.trash import drop_unused_content
 from grab_shared.vocabulary import SEARCHABLE, UNFINISHED, Layer, MediaInfo, ShotDetector, Status
 
+MOST_NAMESAKES = 20  # looked for on disk, so that a thousand copies don't cost a million looks
 SLOWEST_READ = 2e6  # bytes a second, below which a file is taken to have hung
 
 
@@ -30,11 +34,11 @@ def inspect(shop: Workshop, job: JobRow) -> None:
     if known:
         sha256, media = known.sha256, known.media
     else:
-        source = source_of(video, shop.files)
+        source = shop.originals.open(video)
         timeout = shop.settings.decode_timeout + video.size / SLOWEST_READ
         media = shop.sandbox.call(partial(probe, source), timeout)
         sha256 = shop.sandbox.call(partial(digest, source), timeout)
-        source_of(video, shop.files)  # refuses a file that was written to meanwhile
+        shop.originals.open(video)  # refuses a file that was written to meanwhile
 
     with shop.jobs.finish(job) as session:
         same_bytes = select(ContentRow).where(ContentRow.library_id == video.library_id, ContentRow.sha256 == sha256)
@@ -42,22 +46,36 @@ def inspect(shop: Workshop, job: JobRow) -> None:
         if content is None:
             session.add(content := ContentRow(library_id=video.library_id, sha256=sha256, **asdict(media)))
             session.flush()
-        for namesake in session.exec(select(VideoRow).where(VideoRow.content_id == content.id)):
-            namesake.missing = is_gone(namesake)  # this may be the same file, moved
-        unused = settle(session, video.id, content.id)
+        unused = settle(session, video.id, content)
         serving, *wanted = installation(session).models
         unused += _plan_run(shop, session, content, serving, job.priority)
         for model in wanted:
             unused += _plan_run(shop, session, content, model, BACKGROUND)
+        unused += _follow_a_move(session, video.id, first_sight=not known)
     for folder in unused:
         shop.files.delete(folder)
 
 
-def settle(session: Session, video_id: str, content_id: int | None, error: str | None = None) -> list[str]:
+def _follow_a_move(session: Session, video_id: str, first_sight: bool) -> list[str]:
+    """This may be another video's file, in a new place. Either way, the change is made known."""
+    video, unused = session.get_one(VideoRow, video_id), []
+    if first_sight:
+        same_bytes = (VideoRow.library_id == video.library_id, VideoRow.sha256 == video.sha256, ~col(VideoRow.missing))
+        namesakes = session.exec(select(VideoRow).where(*same_bytes).limit(MOST_NAMESAKES)).all()
+        if gone := [namesake.id for namesake in namesakes if is_gone(namesake)]:
+            flag_missing(session, video.library_id, gone)
+        unused = reunite(session, video.library_id, video.sha256) if video.newcomer else []
+        if not video.deleted_at:
+            adopt_moments(session, video)
+    note_change(session, video.library_id, VideoRow.id == video.id)
+    return unused
+
+
+def settle(session: Session, video_id: str, content: ContentRow | None, error: str | None = None) -> list[str]:
     """Record what a video's file turned out to be. Returns the folders that nothing needs any more."""
     video = session.get_one(VideoRow, video_id)
-    video.inspected, video.content_id, video.error = True, content_id, error
-    advance_revision(session, video.library_id)
+    video.inspected, video.error = True, error
+    video.content_id, video.sha256 = (content.id, content.sha256) if content else (None, None)
     # Files that have swapped names are about to claim each other's content.
     if session.exec(select(JobRow.id).where(JobRow.kind == JobKind.INSPECT).limit(1)).first():
         return []

@@ -10,12 +10,13 @@ from grab_ingest.jobs.scan import scanning
 from grab_ingest.keyframes import select_keyframes
 from grab_ingest.parts import Part, Parts
 from grab_ingest.workshop import Workshop
+from grab_shared.changes import note_change
 from grab_shared.errors import UnreadableVideoError
 from grab_shared.files import run_folder, thumbnails_key
-from grab_shared.intake import advance_revision
-from grab_shared.tables import ContentRow, JobRow, KeyframeRow, RunRow, ShotRow
+from grab_shared.tables import ContentRow, JobRow, KeyframeRow, RunRow, ShotRow, VideoRow
 from grab_shared.timeline import Timeline
 from grab_shared.vectors import Times
+from grab_shared.visibility import LIVE
 from grab_shared.vocabulary import ShotDetector, Status, clock_time
 
 SHORTFALL_SECONDS = 1  # a header may overstate its video by this much, and nothing be missing
@@ -63,7 +64,7 @@ def publish(shop: Workshop, job: JobRow) -> None:
             col(RunRow.id) != run.id,
         )
         replaced = session.scalars(older.returning(col(RunRow.id))).all()
-        advance_revision(session, content.library_id)
+        note_change(session, content.library_id, (col(VideoRow.content_id) == content.id) & LIVE)
     parts.delete()
     for run_id in replaced:
         shop.files.delete(run_folder(run_id))

@@ -14,10 +14,11 @@ from grab_ingest.scan import Block, ScanOptions, scan
 from grab_ingest.workshop import Workshop
 from grab_shared.errors import ConflictError
 from grab_shared.models import MODELS
+from grab_shared.originals import CHANGED
 from grab_shared.ports import Encoder
-from grab_shared.sources import source_of
 from grab_shared.tables import ContentRow, JobKind, JobRow, RunRow, VideoRow
 from grab_shared.vectors import Floats
+from grab_shared.visibility import LIVE
 from grab_shared.vocabulary import Status
 
 BLOCKS_PER_PART = 30
@@ -40,7 +41,7 @@ def scan_stretch(shop: Workshop, job: JobRow) -> None:
             run.status = Status.INDEXING
         run.attempts = max(run.attempts, job.attempts)
         content = session.get_one(ContentRow, run.content_id)
-        names = select(VideoRow).where(VideoRow.content_id == content.id, col(VideoRow.inspected))
+        names = select(VideoRow).where(VideoRow.content_id == content.id, col(VideoRow.inspected), LIVE)
         videos = session.exec(names).all()
 
     video = _readable(shop, videos)
@@ -51,7 +52,7 @@ def scan_stretch(shop: Workshop, job: JobRow) -> None:
         shop.settings.cut_threshold,
         shop.decoder_threads,
     )
-    task = partial(scan, source_of(video, shop.files), content.media, job.start, job.end or math.inf, options)
+    task = partial(scan, shop.originals.open(video), content.media, job.start, job.end or math.inf, options)
     parts = Parts(shop.files, run.id)
     blocks: list[Block] = []
     vectors: list[Floats] = []
@@ -72,7 +73,7 @@ def scan_stretch(shop: Workshop, job: JobRow) -> None:
                 shop.jobs.check_held(job)
                 save()
     save()
-    source_of(video, shop.files)  # refuses a file that was written to meanwhile
+    shop.originals.open(video)  # refuses a file that was written to meanwhile
     parts.mark_done(job.start, job.end)
 
     with shop.jobs.finish(job) as session:
@@ -83,10 +84,10 @@ def scan_stretch(shop: Workshop, job: JobRow) -> None:
 
 def _readable(shop: Workshop, videos: Iterable[VideoRow]) -> VideoRow:
     """Any video of a content will do, so long as its file is still as it was."""
-    refusal = ConflictError("Its file has changed since it was added. Index it again.")
+    refusal = ConflictError(CHANGED)
     for video in videos:
         try:
-            source_of(video, shop.files)
+            shop.originals.open(video)
         except ConflictError as error:
             refusal = error
         else:

@@ -1,37 +1,17 @@
-"""The records. A *video* is a name and a place, its *content* is the bytes, and a *run* indexes those.
-
-Change them together with a migration in `migrations/versions`.
-"""
+"""A *video* is a name and a place, its *content* is the bytes, and a *run* indexes those."""
 
 import secrets
-import time
 from dataclasses import fields
-from datetime import UTC, datetime
+from datetime import datetime
 from enum import IntEnum
+from typing import Any
 
-from sqlalchemy import BigInteger, Double, Index, Integer, String, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Double, Index, Integer, String, UniqueConstraint
 from sqlmodel import Field, Session, SQLModel, select
 
 from grab_shared import telemetry
+from grab_shared.tables.base import NEVER_REUSE_IDS, new_id, now
 from grab_shared.vocabulary import Layer, MediaInfo, ShotDetector, Status
-
-# SQLite can alter a constraint only if it has a name.
-SQLModel.metadata.naming_convention = {
-    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
-    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
-    "fk": "fk_%(table_name)s_%(column_0_name)s",
-    "pk": "pk_%(table_name)s",
-}
-NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
-
-
-def now() -> datetime:
-    return datetime.now(UTC)
-
-
-def new_id() -> str:
-    """Ids sort by age, so they page a listing too."""
-    return f"{time.time_ns() // 1000:013x}{secrets.token_hex(4)[:7]}"
 
 
 class InstallationRow(SQLModel, table=True):
@@ -61,6 +41,7 @@ class LibraryRow(SQLModel, table=True):
     # Rises whenever what is searchable changes, so that a search needs one read to know that it is current.
     revision: int = Field(default=0, sa_type=BigInteger)
     served_at: datetime | None = None  # when a worker last took one of its jobs
+    retired: bool = False  # deleted. The row stays so that its id, which keys may name, is never given out again.
 
 
 class ContentRow(SQLModel, table=True):
@@ -96,6 +77,7 @@ class VideoRow(SQLModel, table=True):
     origin: str | None  # a URI. Adding the same one again updates this video.
     version: str | None  # of the file at the origin, like an ETag
     upload_id: str | None = None  # set if the file store has the bytes; otherwise they lie at the origin
+    in_parts: bool = False  # as a resumable upload leaves them
     size: int = Field(sa_type=BigInteger)
     missing: bool = False
     created_at: datetime = Field(default_factory=now)
@@ -105,6 +87,32 @@ class VideoRow(SQLModel, table=True):
     content_id: int | None = Field(default=None, foreign_key="content.id", index=True)
     error: str | None = None  # why it has no content
     retryable: bool = False  # the fault was not in the bytes
+    announced: bool = False  # webhooks have been told how its indexing ended
+    changed_at: datetime = Field(default_factory=now, index=True)
+
+    # The caller's own.
+    external_id: str | None = Field(default=None, index=True)
+    details: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # the API's `metadata`
+    date: datetime = Field(default_factory=now)
+
+    source_id: str | None = None
+    newcomer: bool = False  # a scan found it lately, so it may prove to be another video's file, moved
+    sha256: str | None = Field(default=None, index=True)  # its content's, which outlasts a purge
+
+    # A purged video's row stays, emptied, so that no scan adds its file again and callers can learn that it is gone.
+    deleted_at: datetime | None = None
+    purge_at: datetime | None = Field(default=None, index=True)  # set while it can be restored
+
+
+class TagRow(SQLModel, table=True):
+    """One value of a video's metadata, as text, for filters."""
+
+    __tablename__ = "tag"
+    __table_args__ = (Index(None, "name", "value"),)
+
+    video_id: str = Field(foreign_key="video.id", ondelete="CASCADE", primary_key=True)
+    name: str = Field(primary_key=True)
+    value: str = Field(primary_key=True)
 
 
 class RunRow(SQLModel, table=True):
@@ -170,45 +178,3 @@ class JobRow(SQLModel, table=True):
     request_id: str | None = Field(default_factory=telemetry.request_id.get)
     lease: str | None = None  # known only to the worker that holds it
     free_at: datetime = Field(default_factory=now)  # when its lease, or its wait for another attempt, ends
-
-
-class CollectionRow(SQLModel, table=True):
-    __tablename__ = "collection"
-
-    id: str = Field(default_factory=new_id, primary_key=True)
-    name: str
-    updated_at: datetime = Field(default_factory=now)
-
-
-class SavedMomentRow(SQLModel, table=True):
-    """It points at a video and a time, and not at a run, so indexing again leaves it alone."""
-
-    __tablename__ = "saved_moment"
-
-    id: str = Field(default_factory=new_id, primary_key=True)
-    collection_id: str = Field(foreign_key="collection.id", ondelete="CASCADE", index=True)
-    position: int
-    video_id: str  # no foreign key: what a person wrote outlives the video
-    start: float = Field(sa_type=Double)
-    end: float = Field(sa_type=Double)
-    query: str
-    note: str
-    question: str
-    answer: str
-    created_at: datetime = Field(default_factory=now)
-
-    # The video as it was when the moment was saved.
-    library_id: str = Field(foreign_key="library.id")
-    video_name: str
-    sha256: str
-    rate: str
-    timecode: str | None
-
-
-class TicketRow(SQLModel, table=True):
-    """A sign-in link's code or a session's token, by a digest that can't be used in its place."""
-
-    __tablename__ = "ticket"
-
-    digest: str = Field(primary_key=True)
-    expires_at: datetime

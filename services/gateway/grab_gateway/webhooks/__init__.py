@@ -1,0 +1,1 @@
+"""Tells other systems when a video is ready or has failed."""

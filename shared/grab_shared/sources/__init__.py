@@ -1,0 +1,1 @@
+"""Folders and buckets that a library stays in step with."""

@@ -1,0 +1,56 @@
+"""Recognises a file that has been moved or renamed, by its bytes."""
+
+from datetime import timedelta
+
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, col, select, update
+
+from grab_shared.changes import note_change
+from grab_shared.tables import SavedMomentRow, VideoRow, now
+from grab_shared.trash import purge
+from grab_shared.visibility import LIVE
+
+NEWCOMER_FOR = timedelta(days=1)  # a move by copying and then deleting may take this long
+
+
+def reunite(session: Session, library_id: str, sha256: str | None = None) -> list[str]:
+    """Gives each missing video the place of a newcomer with its bytes. Returns the folders to delete afterwards.
+
+    So its id, metadata and notes stay, and a deleted one stays deleted.
+    """
+    lost = aliased(VideoRow)
+    is_newcomer = (
+        col(VideoRow.newcomer),
+        col(VideoRow.created_at) > now() - NEWCOMER_FOR,
+        ~col(VideoRow.missing),
+        LIVE,
+    )
+    pairs = (
+        select(lost, VideoRow)
+        .join(VideoRow, (col(VideoRow.sha256) == lost.sha256) & (col(VideoRow.library_id) == lost.library_id))
+        .where(lost.library_id == library_id, col(lost.missing), col(VideoRow.inspected), *is_newcomer)
+        .where(lost.sha256 == sha256 if sha256 else col(lost.sha256).is_not(None))
+        .order_by(col(lost.name) != VideoRow.name, col(lost.deleted_at).is_not(None), col(lost.id))
+    )
+    folders = []
+    for video, newcomer in session.exec(pairs).all():
+        if not video.missing or newcomer.deleted_at:  # it has been paired already
+            continue
+        place = newcomer.model_dump(include={"origin", "version", "source_id", *["name"] * bool(video.name)})
+        newcomer.origin = newcomer.sha256 = None
+        session.exec(
+            update(SavedMomentRow).where(col(SavedMomentRow.video_id) == newcomer.id).values(video_id=video.id)
+        )
+        folders += purge(session, newcomer)
+        video.sqlmodel_update(place | {"missing": False})
+        note_change(session, library_id, col(VideoRow.id).in_([video.id, newcomer.id]))
+    return folders
+
+
+def adopt_moments(session: Session, video: VideoRow) -> None:
+    """Moments whose file has gone follow its bytes to a video that has them, however that was added."""
+    gone = select(VideoRow.id).where(VideoRow.sha256 == video.sha256, col(VideoRow.missing), LIVE)
+    stranded = (col(SavedMomentRow.library_id) == video.library_id, col(SavedMomentRow.sha256) == video.sha256)
+    session.exec(
+        update(SavedMomentRow).where(*stranded, col(SavedMomentRow.video_id).in_(gone)).values(video_id=video.id)
+    )

@@ -1,0 +1,25 @@
+"""The records. Change them together with a migration in `migrations/versions`."""
+
+from grab_shared.tables.access import AllowanceRow, AuditRow, KeyRow, TicketRow
+from grab_shared.tables.base import new_id, now
+from grab_shared.tables.collections import CollectionRow, SavedMomentRow
+from grab_shared.tables.exchange import DeliveryRow, ReceiptRow, SourceRow, UploadPartRow, UploadRow, WebhookRow
+from grab_shared.tables.videos import (
+    ContentRow,
+    InstallationRow,
+    JobKind,
+    JobRow,
+    KeyframeRow,
+    LibraryRow,
+    RunRow,
+    ShotRow,
+    TagRow,
+    VideoRow,
+    installation,
+)
+
+__all__ = [
+    "AllowanceRow", "AuditRow", "CollectionRow", "ContentRow", "DeliveryRow", "InstallationRow", "JobKind", "JobRow",
+    "KeyRow", "KeyframeRow", "LibraryRow", "ReceiptRow", "RunRow", "SavedMomentRow", "ShotRow", "SourceRow", "TagRow",
+    "TicketRow", "UploadPartRow", "UploadRow", "VideoRow", "WebhookRow", "installation", "new_id", "now",
+]  # fmt: skip

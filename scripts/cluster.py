@@ -106,8 +106,8 @@ class Cluster(ExitStack):
             path = self.claims[claim["claimName"]] if claim else self.folder / name / mount["name"]
             path.mkdir(parents=True, exist_ok=True)
             replacements[mount["mountPath"]] = str(path)
-        # Where a word begins, or follows the :// of a URL.
-        place = re.compile(f"(?:^|(?<=://))({'|'.join(map(re.escape, replacements))})(?=$|[:/])")
+        # Where a word begins, or follows a list's comma or the :// of a URL.
+        place = re.compile(f"(?:^|(?<=,)|(?<=://))({'|'.join(map(re.escape, replacements))})(?=$|[,:/])")
 
         def local(text: str) -> str:
             return place.sub(lambda found: replacements[found[1]], text)

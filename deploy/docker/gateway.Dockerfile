@@ -4,6 +4,8 @@ FROM python:3.11.13-slim-bookworm
 
 COPY deploy/requirements/gateway.txt /requirements.txt
 RUN pip install --no-cache-dir --no-deps -r /requirements.txt
+# Where the wheel's build gets the web app's libraries.
+ARG NPM_CONFIG_REGISTRY=https://registry.npmjs.org
 RUN --mount=target=/source pip install --no-cache-dir --no-deps /source/.
 
 ENV HOME=/tmp

@@ -6,6 +6,8 @@ FROM python:3.11.13-slim-bookworm
 ARG GPU
 COPY deploy/requirements/search${GPU:+-gpu}.txt /requirements.txt
 RUN pip install --no-cache-dir --no-deps -r /requirements.txt
+# Where the wheel's build gets the web app's libraries.
+ARG NPM_CONFIG_REGISTRY=https://registry.npmjs.org
 RUN --mount=target=/source pip install --no-cache-dir --no-deps /source/.
 
 # Where some platforms, GKE among them, mount the GPU's driver.

@@ -14,6 +14,19 @@ media:
 privateCA:
   configMap: company-ca
 
+sources:
+  roots: [/media/archive, s3://rushes]
+  s3: {url: "https://rushes.example.com"}
+corsOrigins: [https://assets.example.com]
+oidc:
+  issuer: https://login.example.com/realms/staff
+  clientId: grab
+  groups:
+    grab-admins: {role: admin, library_ids: ["*"]}
+    newsroom: {role: editor, library_ids: [news]}
+webhooks:
+  networks: [192.0.2.13/32]
+
 gateway:
   maxUploadSize: 100GB
   scratch: {size: 300Gi, storageClass: standard}
@@ -39,6 +52,8 @@ ingress:
   className: nginx
   host: grab.example.com
   tlsSecret: grab-tls
+  # The default annotations suit ingress-nginx. With another controller, turn off request buffering and the limit on
+  # a body's size, and allow an hour for a request and for its reply.
 
 networkPolicy:
   gatewayFrom:
@@ -56,6 +71,15 @@ networkPolicy:
         ports: [{port: 6379}]
     s3:
       - to: [{ipBlock: {cidr: 192.0.2.16/28}}]
+        ports: [{port: 443}]
+    sourceS3:
+      - to: [{ipBlock: {cidr: 192.0.2.32/28}}]
+        ports: [{port: 443}]
+    oidc:
+      - to: [{ipBlock: {cidr: 192.0.2.12/32}}]
+        ports: [{port: 443}]
+    webhooks:
+      - to: [{ipBlock: {cidr: 192.0.2.13/32}}]
         ports: [{port: 443}]
 
 monitoring:

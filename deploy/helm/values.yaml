@@ -18,6 +18,10 @@ secrets:
   redisUrl: {key: redis-url}
   s3AccessKey: {key: s3-access-key}
   s3SecretKey: {key: s3-secret-key}
+  # Read only with oidc.issuer, and with sources.s3.url. A trial doesn't make these.
+  oidcClientSecret: {key: oidc-client-secret}
+  sourceS3AccessKey: {key: source-s3-access-key}
+  sourceS3SecretKey: {key: source-s3-secret-key}
 
 s3:
   url: http://minio:9000
@@ -42,6 +46,40 @@ models:
 # Existing claims of video, mounted read-only in ingest and the gateway:
 #   - {existingClaim: archive, mountPath: /media/archive, subPath: optional}
 media: []
+
+sources:
+  # Where a source may be: folders of `media`, and s3://bucket or s3://bucket/prefix. With none, sources are off.
+  roots: []
+  # How long a file in a folder must stay as it is before it is indexed.
+  settleSeconds: 10
+  # The server of those buckets. If empty, GRAB's own, with its keys.
+  s3: {url: "", region: us-east-1}
+
+# Where browsers find GRAB. If empty, https:// and ingress.host, provided that the ingress has a tlsSecret.
+publicUrl: ""
+# Other sites whose pages may call the API: [https://assets.example.com]
+corsOrigins: []
+# For each key or user, over all of the gateway's replicas. A key can have its own.
+requestsPerMinute: 6000
+# How long a deleted video can be restored. With 0, it is purged at once.
+restoreDays: 30
+
+# Single sign-on, which is off without an issuer. It needs publicUrl.
+oidc:
+  issuer: ""
+  clientId: ""
+  # A public client has no secret, so secrets.oidcClientSecret is not read.
+  publicClient: false
+  # Of bearer tokens. The clientId if empty.
+  audience: ""
+  scopes: openid profile email
+  groupsClaim: groups
+  # What each group may do: {newsroom: {role: editor, library_ids: [news]}}
+  groups: {}
+
+webhooks:
+  # Private networks that receivers may be on: [10.20.0.0/24]. Any receiver also needs networkPolicy.egress.webhooks.
+  networks: []
 
 # An existing ConfigMap with a PEM bundle. It replaces the public roots, so include those if you need them.
 privateCA:
@@ -71,11 +109,12 @@ gateway:
   replicas: 2
   maxUploadSize: 20GB
   proxyCacheSize: 5GB
-  # Holds every upload in progress, and that cache. A pod that overfills it is evicted.
+  # Holds that cache, each plain upload in progress, and 64 MB of each resumable one. A pod that overfills it is evicted.
   scratch: {size: 50Gi}
+  # Stills, proxies and clips are made in up to six child processes. A 4K clip takes over 1 GB.
   resources:
     requests: {cpu: 250m, memory: 512Mi}
-    limits: {memory: 2Gi}
+    limits: {memory: 4Gi}
   terminationGracePeriodSeconds: 40
   autoscaling: {enabled: false, minReplicas: 2, maxReplicas: 6, cpuPercent: 70}
 
@@ -139,7 +178,7 @@ ingress:
   host: ""
   # An existing Secret with the host's certificate.
   tlsSecret: ""
-  # Uploads are large and slow, and the gateway limits their size itself. Other controllers need their own equivalents.
+  # Uploads and clips are large and slow, and the gateway limits their size itself. Other controllers need equivalents.
   annotations:
     nginx.ingress.kubernetes.io/proxy-body-size: "0"
     nginx.ingress.kubernetes.io/proxy-request-buffering: "off"
@@ -166,6 +205,12 @@ networkPolicy:
     # Unused with models.existingClaim.
     models:
       - ports: [{port: 443}]
+    # Unused without oidc.issuer, and empty means its port.
+    oidc: []
+    # Unused without sources.s3.url, and empty means its port.
+    sourceS3: []
+    # The receivers of webhooks. Empty opens nothing.
+    webhooks: []
 
 monitoring:
   # These two need the Prometheus Operator. `labels` are those that your Prometheus selects by.

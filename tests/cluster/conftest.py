@@ -25,6 +25,8 @@ def cluster(servers, program, tmp_path_factory):
 VALUES = {
     "extraEnv": {"GRAB_STRETCH_SECONDS": "10"},
     "media": [{"existingClaim": "media", "mountPath": "/media"}],
+    "sources": {"roots": ["s3://rushes", "/media", "s3://grab"], "settleSeconds": 0.2},
+    "webhooks": {"networks": ["127.0.0.1/32"]},
 }
 
 

@@ -1,11 +1,20 @@
 import base64
+import shutil
 from itertools import product
 
 import pytest
+import yaml
 
+from grab_shared.settings import Grant, Settings
 from tests.deploy.chart import CHART, SERVICES, VALUES_FILES, by_component, container, output, pods, run, variables
 
 BEIT3 = "beit3_base_itc_patch16_224"
+SSO = {
+    "publicUrl": "https://grab.example.com",
+    "oidc": {"issuer": "https://login.example.com:8443/a", "clientId": "grab"},
+}
+RUSHES = {"sources": {"roots": ["s3://rushes"], "s3": {"url": "http://rushes.example.com:7480"}}}
+RULE = [{"ports": [{"port": 444}]}]
 
 
 @pytest.mark.parametrize("file", VALUES_FILES)
@@ -36,6 +45,13 @@ def test_lint(program, file):
         ({"media": [{"existingClaim": "archive", "mountPath": "/tmp"}]}, "mountPath"),
         ({"extraEnv": {"GRAB_STRETCH_SECONDS": 120}}, "GRAB_STRETCH_SECONDS"),
         ({"networkPolicy": {"metricsFrom": []}}, "metricsFrom"),  # which Kubernetes would read as anyone
+        ({"sources": {"roots": ["media/archive"]}}, "roots"),
+        ({"sources": {"roots": ["/media/a,/"]}}, "roots"),  # which GRAB would read as two
+        ({"corsOrigins": ["assets.example.com"]}, "corsOrigins"),
+        ({"webhooks": {"networks": ["assets.example.com"]}}, "networks"),
+        ({"oidc": {"issuer": "https://login.example.com"}}, "clientId"),
+        ({"oidc": {"clientSecret": "a password"}}, "clientSecret"),
+        ({"oidc": {"groups": {"staff": {"role": "owner", "library_ids": []}}}}, "role"),
     ],
 )
 def test_the_schema_refuses_a_mistake_and_names_it(template, values, named):
@@ -76,6 +92,71 @@ def test_a_key_can_come_from_another_secret(render):
     gateway = variables(pods(render(secrets={"databaseUrl": given}))["gateway"])
     assert gateway["GRAB_DATABASE_URL"] == given
     assert gateway["GRAB_ADMIN_KEY"]["name"] == "grab"
+
+
+@pytest.mark.parametrize("file", ["values.yaml", "values-trial.yaml"])
+def test_the_secrets_of_other_servers_go_only_to_those_who_call_them(render, file):
+    def held(**values):
+        before = pods(render(file))
+        return {
+            (name, f"{ref['name']}/{ref['key']}")
+            for name, pod in pods(render(file, **values)).items()
+            for ref in variables(pod).values()
+            if isinstance(ref, dict) and ref not in variables(before[name]).values()
+        }
+
+    assert held(**SSO) == {("gateway", "grab/oidc-client-secret")}
+    assert held(**SSO, secrets={"oidcClientSecret": {"name": "sso", "key": "it"}}) == {("gateway", "sso/it")}
+    assert held(**SSO | {"oidc": SSO["oidc"] | {"publicClient": True}}) == set()
+    keys = ("grab/source-s3-access-key", "grab/source-s3-secret-key")
+    assert held(**RUSHES) == set(product(("gateway", "ingest"), keys))
+
+
+def settings_of(pod):
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in variables(pod).items():
+            if isinstance(value, str):
+                patch.setenv(name, value)
+        return Settings(data="/data")
+
+
+def test_grab_reads_the_values_as_they_were_meant(render):
+    values = {"requestsPerMinute": 2_000_000, "restoreDays": 0, "sources": {"settleSeconds": 0}}
+    found = pods(render("values-production.yaml", **values))
+    gateway, ingest = settings_of(found["gateway"]), settings_of(found["ingest"])
+    assert (gateway.requests_per_minute, gateway.restore_days) == (2_000_000, 0)
+    assert str(gateway.public_url) == "https://grab.example.com/"
+    assert gateway.cors_origins == ("https://assets.example.com",)
+    assert list(map(str, gateway.webhook_networks)) == ["192.0.2.13/32"]
+    assert gateway.oidc_groups["newsroom"] == Grant(role="editor", library_ids=["news"])
+    for settings in gateway, ingest:
+        assert (settings.source_roots, settings.settle_seconds) == (("/media/archive", "s3://rushes"), 0)
+        assert str(settings.source_s3_url) == "https://rushes.example.com/"
+
+
+def test_single_sign_on_needs_an_address_to_come_back_to(template):
+    assert "needs publicUrl" in template(oidc=SSO["oidc"]).stderr
+
+
+@pytest.mark.parametrize("values", [{}, SSO | RUSHES])
+def test_values_that_are_reused_from_an_older_release_give_the_defaults(program, render, tmp_path, values):
+    """With --reuse-values, that release's values.yaml stands in for this one's."""
+    chart = shutil.copytree(CHART, tmp_path / "chart")
+    old = yaml.safe_load((chart / "values.yaml").read_text())
+    for name in ("sources", "publicUrl", "corsOrigins", "requestsPerMinute", "restoreDays", "oidc", "webhooks"):
+        del old[name]
+    for name in ("oidcClientSecret", "sourceS3AccessKey", "sourceS3SecretKey"):
+        del old["secrets"][name]
+    for name in ("oidc", "sourceS3", "webhooks"):
+        del old["networkPolicy"]["egress"][name]
+    del old["gateway"]["proxyCacheSize"]
+    (chart / "values.yaml").write_text(yaml.safe_dump(old))
+    done = run(program("helm"), "template", "grab", chart, "-n", "video", "-f", "-", stdin=yaml.safe_dump(values))
+    reused, fresh = list(filter(None, yaml.safe_load_all(output(done)))), render(**values)
+    assert by_component(reused, "NetworkPolicy") == by_component(fresh, "NetworkPolicy")
+    for ours, theirs in zip(pods(reused).values(), pods(fresh).values(), strict=True):
+        assert settings_of(ours) == settings_of(theirs)
+        assert all(variables(ours)[name] == ref for name, ref in variables(theirs).items() if isinstance(ref, dict))
 
 
 def test_a_trial_makes_every_secret_that_it_uses_and_no_two_trials_share_one(render):
@@ -189,6 +270,16 @@ def test_the_policies_allow_the_calls_that_are_made_and_no_others(render):
         ("temporal", {"networkPolicy": {"egress": {"s3": [{"ports": [{"port": 7480}]}]}}}, {53, 7480}),
         ("embed", {}, {53, 443}),
         ("embed", {"models": {"existingClaim": "models"}}, {53}),
+        ("gateway", {}, {53, 5432, 8000, 9000}),
+        ("gateway", SSO | RUSHES, {53, 5432, 8000, 9000, 8443, 7480}),
+        ("gateway", SSO | {"networkPolicy": {"egress": {"oidc": RULE}}}, {53, 5432, 8000, 9000, 444}),
+        ("gateway", {"networkPolicy": {"egress": {"oidc": RULE, "sourceS3": RULE}}}, {53, 5432, 8000, 9000}),
+        ("gateway", {"networkPolicy": {"egress": {"webhooks": RULE}}}, {53, 5432, 8000, 9000, 444}),
+        (
+            "ingest",
+            SSO | RUSHES | {"networkPolicy": {"egress": {"webhooks": RULE}}},
+            {53, 443, 5432, 6379, 8001, 9000, 7480},
+        ),
     ],
 )
 def test_the_ways_out_follow_the_values(render, name, values, ports):

@@ -1,4 +1,7 @@
-{{/* A component's environment. values.schema.json keeps these names out of extraEnv. */}}
+{{/*
+A component's environment. values.schema.json keeps these names out of extraEnv. GRAB takes an empty one as unset.
+A value that the schema doesn't require can be absent, as it is after `helm upgrade --reuse-values`.
+*/}}
 {{- define "grab.env" -}}
 {{- $ := first . -}}
 {{- $name := last . -}}
@@ -33,6 +36,35 @@
 - {name: GRAB_ADMIN_KEY, valueFrom: {{ include "grab.secretRef" (list $ "adminKey") }}}
 - {name: GRAB_MAX_UPLOAD_SIZE, value: {{ $.Values.gateway.maxUploadSize | quote }}}
 - {name: GRAB_PROXY_CACHE_SIZE, value: {{ $.Values.gateway.proxyCacheSize | default "5GB" | quote }}}
+- {name: GRAB_PUBLIC_URL, value: {{ include "grab.publicUrl" $ | quote }}}
+- {name: GRAB_CORS_ORIGINS, value: {{ join "," $.Values.corsOrigins | quote }}}
+- {name: GRAB_REQUESTS_PER_MINUTE, value: {{ dig "requestsPerMinute" 6000 $.Values.AsMap | toJson | quote }}}
+- {name: GRAB_RESTORE_DAYS, value: {{ dig "restoreDays" 30 $.Values.AsMap | toJson | quote }}}
+- {name: GRAB_WEBHOOK_NETWORKS, value: {{ join "," ($.Values.webhooks).networks | quote }}}
+{{- end }}
+{{- if and (has "oidc" $needs) ($.Values.oidc).issuer }}
+{{- $oidc := $.Values.oidc }}
+{{- $_ := include "grab.publicUrl" $ | required "oidc.issuer needs publicUrl, or an ingress with a tlsSecret" }}
+- {name: GRAB_OIDC_ISSUER, value: {{ $oidc.issuer | quote }}}
+- {name: GRAB_OIDC_CLIENT_ID, value: {{ $oidc.clientId | quote }}}
+{{- if not $oidc.publicClient }}
+- {name: GRAB_OIDC_CLIENT_SECRET, valueFrom: {{ include "grab.outsideSecretRef" (list $ "oidcClientSecret" "oidc-client-secret") }}}
+{{- end }}
+- {name: GRAB_OIDC_AUDIENCE, value: {{ $oidc.audience | default "" | quote }}}
+- {name: GRAB_OIDC_SCOPES, value: {{ $oidc.scopes | default "" | quote }}}
+- {name: GRAB_OIDC_GROUPS_CLAIM, value: {{ $oidc.groupsClaim | default "" | quote }}}
+- {name: GRAB_OIDC_GROUPS, value: {{ $oidc.groups | default dict | toJson | quote }}}
+{{- end }}
+{{- if has "sourceS3" $needs }}
+{{- $sources := $.Values.sources | default dict }}
+- {name: GRAB_SOURCE_ROOTS, value: {{ join "," $sources.roots | quote }}}
+- {name: GRAB_SETTLE_SECONDS, value: {{ dig "settleSeconds" 10 $sources | toJson | quote }}}
+{{- if ($sources.s3).url }}
+- {name: GRAB_SOURCE_S3_URL, value: {{ $sources.s3.url | quote }}}
+- {name: GRAB_SOURCE_S3_REGION, value: {{ $sources.s3.region | default "" | quote }}}
+- {name: GRAB_SOURCE_S3_ACCESS_KEY, valueFrom: {{ include "grab.outsideSecretRef" (list $ "sourceS3AccessKey" "source-s3-access-key") }}}
+- {name: GRAB_SOURCE_S3_SECRET_KEY, valueFrom: {{ include "grab.outsideSecretRef" (list $ "sourceS3SecretKey" "source-s3-secret-key") }}}
+{{- end }}
 {{- end }}
 {{- if eq $name "gateway" "search" }}
 - {name: GRAB_DEFAULT_RERANK, value: {{ $.Values.defaults.rerank }}}

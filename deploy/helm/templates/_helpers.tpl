@@ -11,10 +11,10 @@ embed: {grpc: 8001, ops: 9090, triton-metrics: 8002}
 
 {{/* What each component connects to. Its environment and the network policies both follow from this. */}}
 {{- define "grab.needs" -}}
-gateway: [search, postgres, s3]
+gateway: [search, postgres, s3, sourceS3, oidc, webhooks]
 search: [temporal, embed, postgres, s3]
 temporal: [s3]
-ingest: [embed, postgres, redis, s3, models]
+ingest: [embed, postgres, redis, s3, sourceS3, models]
 embed: [models]
 migrate: [postgres, s3]
 {{- end }}
@@ -57,6 +57,18 @@ labels:
 {{- $name := $entry.name | default $.Values.secrets.name -}}
 {{- if $.Values.trial.enabled }}{{ $name = printf "%s-trial" $.Release.Name }}{{ end -}}
 {secretKeyRef: {name: {{ $name | quote }}, key: {{ $entry.key | quote }}}}
+{{- end }}
+
+{{/* Takes (list $ ENTRY KEY), for an entry that a trial doesn't make, and that older values lack. */}}
+{{- define "grab.outsideSecretRef" -}}
+{{- $ := first . -}}
+{{- $entry := get $.Values.secrets (index . 1) | default dict -}}
+{secretKeyRef: {name: {{ $entry.name | default $.Values.secrets.name | quote }}, key: {{ $entry.key | default (last .) | quote }}}}
+{{- end }}
+
+{{- define "grab.publicUrl" -}}
+{{- $isSecure := and .Values.ingress.enabled .Values.ingress.tlsSecret -}}
+{{ .Values.publicUrl | default (ternary "" (printf "https://%s" .Values.ingress.host) (empty $isSecure)) }}
 {{- end }}
 
 {{/*

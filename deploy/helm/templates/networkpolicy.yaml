@@ -14,10 +14,14 @@
 {{- $_ := set $inside "s3" (dict "pods" "minio" "port" 9000) }}
 {{- end }}
 {{- $outside := deepCopy $policy.egress }}
-{{- if not $outside.s3 }}
-{{- $url := urlParse .Values.s3.url }}
+{{- range $need, $address := dict "s3" .Values.s3.url "sourceS3" ((.Values.sources).s3).url "oidc" (.Values.oidc).issuer }}
+{{- if not $address }}
+{{- $_ := unset $outside $need }}
+{{- else if not (get $outside $need) }}
+{{- $url := urlParse $address }}
 {{- $port := regexFind ":[0-9]+$" $url.host | trimPrefix ":" | default (ternary 443 80 (eq $url.scheme "https")) }}
-{{- $_ := set $outside "s3" (list (dict "ports" (list (dict "port" (int $port))))) }}
+{{- $_ := set $outside $need (list (dict "ports" (list (dict "port" (int $port))))) }}
+{{- end }}
 {{- end }}
 {{- if .Values.models.existingClaim }}
 {{- $_ := unset $outside "models" }}

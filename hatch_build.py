@@ -42,7 +42,7 @@ class WebLibraries(BuildHookInterface):  # type: ignore[misc]
 
 
 def _download(name: str, locked: dict[str, str]) -> bytes:
-    registry = os.environ.get("NPM_CONFIG_REGISTRY", "https://registry.npmjs.org").rstrip("/")
+    registry = (os.environ.get("NPM_CONFIG_REGISTRY") or "https://registry.npmjs.org").rstrip("/")
     try:
         with urlopen(f"{registry}/{name}/-/{name}-{locked['version']}.tgz", timeout=60) as reply:
             archive: bytes = reply.read()

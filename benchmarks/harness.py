@@ -56,10 +56,10 @@ def cache_models(scratch: Path) -> None:
 
 
 @contextmanager
-def serving(data: Path) -> Iterator[httpx.Client]:
+def serving(data: Path, **variables: str) -> Iterator[httpx.Client]:
     key = secrets.token_hex()
     command = [str(GRAB), "serve", "--data", str(data), "--port", "0"]
-    settings = environment() | {"GRAB_ADMIN_KEY": key}
+    settings = environment() | {"GRAB_ADMIN_KEY": key} | variables
     with subprocess.Popen(command, env=settings, stderr=subprocess.PIPE, text=True) as server:
         try:
             assert server.stderr

@@ -6,8 +6,11 @@ from tempfile import TemporaryDirectory
 
 import typer
 from playwright.sync_api import Page, sync_playwright
+from sqlmodel import select
 
 from benchmarks.harness import Shared, hardware, header, index, read_lines, row, serving
+from grab_shared.database import Database
+from grab_shared.tables import VideoRow
 from scripts.browser import launch, signed_in
 from scripts.sample import sample_folder
 
@@ -46,11 +49,7 @@ def main(shared: Shared, data: Path) -> None:
             for kind, each in times.items():
                 _report(f"Search, {kind}", each)
 
-        links = Path(scratch, "videos")
-        links.mkdir()
-        for number in range(VIDEOS):
-            (links / f"{number}.mp4").symlink_to(sample_folder() / "photographs.mp4")
-        index(links, Path(scratch, "data"))
+        _fill(Path(scratch, "data"))
         with serving(Path(scratch, "data")) as server:
             page = signed_in(browser.new_page(viewport={"width": 1366, "height": 768}), server)
             pages = []
@@ -59,6 +58,16 @@ def main(shared: Shared, data: Path) -> None:
                 page.get_by_role("link", name=name, exact=True).click()
                 pages.append(_milliseconds(page))
             _report(f"Library of {VIDEOS:,}, each page", pages)
+
+
+def _fill(data: Path) -> None:
+    """The sample, under many names. Their rows are copied, since indexing them would only measure hashing."""
+    index(sample_folder(), data)
+    with Database.sqlite(data / "grab.db").write() as session:
+        videos = session.exec(select(VideoRow)).all()
+        for number in range(len(videos), VIDEOS):
+            fields = videos[number % len(videos)].model_dump(exclude={"id", "origin", "name"})
+            session.add(VideoRow(**fields, name=f"{number}.mp4", origin=None))
 
 
 def _milliseconds(page: Page) -> float:

@@ -1,4 +1,4 @@
-"""Python environments that hold what one image does. Run as a script, it makes the one for Triton."""
+"""Python environments that hold what one image does. Run as a script, it makes those of the tests' servers."""
 
 import subprocess
 import sys
@@ -8,6 +8,7 @@ from scripts.wheels import CACHE
 
 ROOT = CACHE.parent
 TRITON = CACHE / "triton"  # apart from .venv, because Triton needs NumPy 1
+PROVIDER = CACHE / "openid-provider"  # and this an older Authlib
 
 
 def build(image: str, folder: Path, editable: bool = False) -> Path:
@@ -23,6 +24,8 @@ def _install(folder: Path, *arguments: str | Path) -> None:
 
 
 if __name__ == "__main__":
+    subprocess.run([sys.executable, "-m", "venv", PROVIDER], check=True)
+    _install(PROVIDER, "oidc-provider-mock==0.3.4", "authlib==1.6.*")
     print("Installing Triton: about 200 MB to download, and torch for BEiT-3 (up to 3 GB).", file=sys.stderr)
     build("embed", TRITON, editable=True)
     _install(TRITON, "--no-warn-conflicts", "torch==2.13.0")

@@ -1,14 +1,16 @@
 import os
 import re
 import secrets
+import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import pytest
+from fastapi.testclient import TestClient
 from hypothesis import settings as hypothesis_settings
 
 from grab_cli.folders import find_videos
@@ -16,8 +18,10 @@ from grab_cli.local import LocalClient
 from grab_cli.progress import wait_for
 from grab_cli.wiring import Wiring
 from grab_embed.encoders import load_encoder
+from grab_gateway.app import create_app
 from grab_shared.models import SIGLIP
 from grab_shared.settings import Settings
+from scripts.environments import PROVIDER
 from scripts.sample import sample_folder
 from scripts.servers import Servers, find_program
 from scripts.wheels import transnet_weights
@@ -28,6 +32,13 @@ hypothesis_settings.load_profile("seeded")
 GRAB = str(Path(sys.executable).with_name("grab"))
 KEPT = ("GRAB_CACHE", "GRAB_TEST_PROGRAMS")
 KEY = "a-key-for-tests"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """When tests run in parallel, a folder's share a process, and so its servers."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -67,6 +78,28 @@ def servers(program):
         yield servers
 
 
+@pytest.fixture(scope="session")
+def issuer():
+    """An OpenID provider on loopback. Add a user with PUT /users/NAME, and their claims."""
+    command = PROVIDER / "bin/oidc-provider-mock"
+    needs(command.exists(), "The OpenID provider")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+
+    def answers():
+        with suppress(httpx.TransportError):
+            return httpx.get(f"http://localhost:{port}/.well-known/openid-configuration")
+
+    with subprocess.Popen(
+        [command, "--port", str(port), "--require-nonce", "true"], stderr=subprocess.DEVNULL
+    ) as server:
+        try:
+            eventually(answers, 60)
+            yield f"http://localhost:{port}"
+        finally:
+            server.terminate()
+
+
 @pytest.fixture(params=["sqlite and a folder", "postgres and s3"])
 def stores(request):
     """The settings for each pair of stores, empty. A test that takes this is a contract that both must keep."""
@@ -100,7 +133,7 @@ def eventually(check, seconds=180):
     return result
 
 
-def post(api, path, **body):
+def post(api, path, /, **body):
     return api.post(f"/v1/{path}", json=body).raise_for_status().json()
 
 
@@ -115,6 +148,7 @@ def finished(api, video_id):
 class CountingEncoder:
     def __init__(self, encoder):
         self.model, self.embed_texts, self._encoder = encoder.model, encoder.embed_texts, encoder
+        self.embed_example = encoder.embed_example
         self.pictures = 0
 
     def embed_pictures(self, pictures):
@@ -142,6 +176,34 @@ def new_machine(tmp_path, encoder):
 @pytest.fixture
 def machine(new_machine):
     return new_machine()
+
+
+@pytest.fixture
+def new_site(new_machine):
+    """A gateway and its workers in this process. It is quicker to start than a server, and runs on either stores."""
+    with ExitStack() as stack:
+
+        def make(**settings):
+            machine = new_machine(**settings)
+            app = create_app(machine.backend(KEY))
+            site = stack.enter_context(TestClient(app, headers={"Authorization": f"Bearer {KEY}"}))
+            stack.enter_context(machine.local_workers())
+            site.machine, site.backend = machine, app.state.backend
+            return site
+
+        yield make
+
+
+def holding(site, role, *library_ids, **limits):
+    """A client with a new key of its own."""
+    made = post(site, "keys", role=role, library_ids=library_ids, **limits)
+    client = TestClient(site.app, headers={"Authorization": f"Bearer {made['key']}"})
+    client.key = made
+    return client
+
+
+def items(client, path, **query):
+    return client.get(f"/v1/{path}", params=query).raise_for_status().json()["items"]
 
 
 @pytest.fixture

@@ -57,6 +57,12 @@ def write_video(
     return path
 
 
+def coloured(path, colour):
+    """The cheapest video to index: one picture, for a little over a second."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return write_video(path, [Image.new("RGB", (160, 96), colour)] * 30)
+
+
 def shots(*frames, first=0):
     """A shot of each of these lengths, each a slow zoom into another photograph."""
     for index, length in enumerate(frames, first):

@@ -38,8 +38,8 @@ class LocalClient:
         if (encoder := self.wiring.switchover.status()).remaining:
             say(f"Searches use {encoder.serving} while {encoder.wanted} has {count(encoder.remaining, 'video')} to go.")
 
-    def register(self, findings: Findings, library_id: str) -> list[str]:
-        ids = self.wiring.intake.add_files(library_id, findings.files)
+    def register(self, findings: Findings, library_id: str, revive: bool = True) -> list[str]:
+        ids = self.wiring.intake.add_files(library_id, findings.files, revive)
         present = set(ids)
         for place in findings.places:
             self.wiring.intake.mark_missing(library_id, place, present)

@@ -56,7 +56,8 @@ def _stored_key(path: Path) -> str:
 def _add(client: LocalClient, paths: list[Path], library_id: str) -> None:
     if paths:
         findings = find_videos(paths)
-        wanted = client.needing_work(client.register(findings, library_id), retry=False)
+        # What was deleted in the web app must not come back at the next start.
+        wanted = client.needing_work(client.register(findings, library_id, revive=False), retry=False)
         client.wiring.intake.reindex(wanted, urgent=False)
         for path, cause in findings.faults:
             say(f"Failed: {path}: {cause}", "red")

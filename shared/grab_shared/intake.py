@@ -19,7 +19,7 @@ from grab_shared.originals import SourceFile, is_gone, upload_folder, upload_key
 from grab_shared.receipts import Receipt
 from grab_shared.tables import JobRow, SourceRow, TagRow, VideoRow, new_id
 from grab_shared.visibility import LIVE, under
-from grab_shared.vocabulary import Scope
+from grab_shared.vocabulary import Scope, Status
 
 BATCH = 500  # videos to a transaction, so that a large folder doesn't hold up other writers
 
@@ -29,12 +29,12 @@ class Intake:
         self.database = database
         self.files = files
 
-    def add_files(self, library_id: str, files: Sequence[SourceFile]) -> list[str]:
-        """Files that somebody has named, so deleted ones come back. Returns the id of each."""
+    def add_files(self, library_id: str, files: Sequence[SourceFile], revive: bool) -> list[str]:
+        """Returns the id of each, apart from deleted ones that are not to be revived."""
         ids: list[str] = []
         for batch in batched(files, BATCH):
             with self.database.write() as session:
-                ids += (video.id for video in register(session, library_id, batch, revive=True))
+                ids += (video.id for video in register(session, library_id, batch, revive))
         return ids
 
     def mark_missing(self, library_id: str, place: Path, present: Collection[str]) -> None:
@@ -81,7 +81,8 @@ class Intake:
                 queued = set(session.scalars(hurry.returning(col(JobRow.video_id))))
                 idle = select(VideoRow).where(col(VideoRow.id).in_(set(batch) - queued), LIVE).order_by(VideoRow.id)
                 for video in session.exec(idle).all():
-                    video.announced = False
+                    if video.announced == Status.FAILED:  # so that failing again is news too
+                        video.announced = None
                     session.add(inspection(video, priority))
 
 
@@ -157,8 +158,8 @@ def _by_origin(session: Session, library_id: str, origins: Iterable[str], revive
 
 def _queue(session: Session, videos: list[VideoRow], priority: int) -> None:
     for video in videos:
-        video.inspected = video.announced = video.missing = False
-        video.error = video.deleted_at = video.purge_at = None
+        video.inspected = video.missing = False
+        video.error = video.announced = video.deleted_at = video.purge_at = None
     session.add_all(videos)
     # A worker that is reading the old bytes loses its job, and so can't record them.
     session.exec(delete(JobRow).where(col(JobRow.video_id).in_([video.id for video in videos])))

@@ -10,6 +10,7 @@ from grab_shared.audit import record
 from grab_shared.catalog import no_such_video
 from grab_shared.changes import note_change
 from grab_shared.database import Database
+from grab_shared.errors import ConflictError
 from grab_shared.files import FileStore, run_folder
 from grab_shared.jobs import BACKLOG, inspection
 from grab_shared.originals import upload_folder
@@ -44,6 +45,8 @@ class Trash:
     def restore(self, video_id: str, who: Principal) -> None:
         with self.database.write() as session:
             video = _find(session, video_id, who, RESTORABLE)
+            if not (video.origin or video.upload_id):
+                raise ConflictError("Another file has taken its place. Put its own back in the source first.")
             video.deleted_at = video.purge_at = None
             session.add(inspection(video, BACKLOG))  # its indexing may have been cut short, or the encoder changed
             record(session, who, Action.VIDEO_RESTORED, video.id, [video.library_id])

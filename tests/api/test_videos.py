@@ -52,6 +52,10 @@ def test_from_upload_to_deletion(api, upload, tmp_path, sample_data):
     assert api.delete(path).status_code == 204
     assert not found()
     assert api.get(path).status_code == api.get(keyframes[0]["thumbnail_url"]).status_code == 404
+    assert api.post(f"{path}/restore").status_code == 200
+    assert found()
+    assert api.delete(f"{path}?purge=true").status_code == 204
+    assert api.post(f"{path}/restore").status_code == 404
     assert list((sample_data / "files/uploads").iterdir()) == []
 
 
@@ -88,7 +92,7 @@ def test_every_v1_route_needs_the_key(api, authorization):
     assert len(routes) >= 11
     with httpx.Client(base_url=api.base_url, headers={"Authorization": authorization} if authorization else {}) as anon:
         for method, path in routes:
-            reply = anon.request(method, path.format(video_id="x"), content=b"{ not even JSON")
+            reply = anon.request(method, re.sub(r"{.*?}", "0", path), content=b"{ not even JSON")
             assert (reply.status_code, reply.headers["www-authenticate"]) == (401, "Bearer")
             assert paths[path][method]["security"] == [{"Key": []}]
 

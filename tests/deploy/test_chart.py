@@ -185,7 +185,7 @@ def test_the_paper_runs_on_a_gpu_and_the_default_does_not(render):
     assert variables(default["embed"])["GRAB_DEVICE"] == "cpu"
     assert "nvidia.com/gpu" not in container(default["embed"])["resources"]["limits"]
     assert variables(paper["embed"])["GRAB_DEVICE"] == "cuda"
-    assert container(paper["embed"])["image"] == "grab-embed:0.1.0-gpu"
+    assert container(paper["embed"])["image"] == "grab-embed:0.2.0-gpu"
     assert container(paper["embed"])["resources"]["limits"] == {"memory": "16Gi", "nvidia.com/gpu": 1}
     for name in "embed", "migrate":
         assert variables(paper[name])["GRAB_ENCODER"] == "beit3_large_patch16_384_coco_retrieval"

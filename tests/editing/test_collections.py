@@ -1,15 +1,13 @@
 import os
-from itertools import repeat
 
 import pytest
-from PIL import Image
 
 from grab_shared.edit_contract import ExportRequest, MomentChange, NotedMark
 from grab_shared.errors import ConflictError, NotFoundError
 from grab_shared.principal import Principal
 from grab_shared.vocabulary import DEFAULT_LIBRARY, Role, Span
 from tests.conftest import index
-from tests.footage import write_video
+from tests.footage import coloured
 
 WHO = Principal("key:1", "Editor", {DEFAULT_LIBRARY: Role.EDITOR})
 
@@ -19,10 +17,6 @@ def machine(new_machine, stores):
     machine = new_machine(**stores)
     machine.gateway = machine.backend("key")
     return machine
-
-
-def coloured(path, colour):
-    return write_video(path, repeat(Image.new("RGB", (160, 96), colour), 30))
 
 
 def indexed(machine, path):

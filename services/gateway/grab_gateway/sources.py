@@ -13,6 +13,7 @@ from grab_shared.exchange_contract import DryRun, Registration, Source, SourceCh
 from grab_shared.intake import Intake, apply_change, register
 from grab_shared.jobs import AWAITED
 from grab_shared.principal import Principal
+from grab_shared.receipts import Receipt
 from grab_shared.settings import Settings
 from grab_shared.sources.places import open_place
 from grab_shared.sources.survey import survey
@@ -52,7 +53,7 @@ class Sources:
         found = survey(self.database, place, library_id, source_id)
         return DryRun(
             new=_tally([file.origin for file in found.new]),
-            changed=_tally([file.origin for file in found.changed]),
+            changed=_tally([file.origin for file in (*found.changed, *found.moved.values())]),
             missing=_tally(found.gone.values()),
             unchanged=found.unchanged,
             bytes_to_index=sum(file.size for file in found.new + found.changed),
@@ -90,15 +91,19 @@ class Sources:
         self.intake.reindex(failed, urgent=False)
         return len(failed)
 
-    def register(self, source_id: str, registration: Registration, scope: Scope) -> str:
+    def register(self, source_id: str, registration: Registration, scope: Scope, receipt: Receipt | None = None) -> str:
         """The video's id, which is the same however often a file is registered."""
         with self.database.read() as session:
             source = _find(session, source_id, scope)
         file = open_place(source.location, self.settings).file(registration.path)
         with self.database.write() as session:
+            if receipt and (earlier := receipt.earlier(session)):
+                return earlier
             (video,) = register(session, source.library_id, [file], revive=True, priority=AWAITED)
             video.source_id = source.id
             apply_change(session, video, registration)
+            if receipt:
+                receipt.keep(session, video.id)
             return video.id
 
     def remove(self, source_id: str, who: Principal, scope: Scope) -> None:

@@ -1,16 +1,42 @@
-"""Recognises a file that has been moved or renamed, by its bytes."""
+"""Recognises a file that has been moved or renamed."""
 
 from datetime import timedelta
 
 from sqlalchemy.orm import aliased
-from sqlmodel import Session, col, select, update
+from sqlmodel import Session, col, delete, select, update
 
 from grab_shared.changes import note_change
-from grab_shared.tables import SavedMomentRow, VideoRow, now
+from grab_shared.jobs import BACKLOG, inspection
+from grab_shared.originals import SourceFile
+from grab_shared.tables import JobRow, SavedMomentRow, VideoRow, now
 from grab_shared.trash import purge
 from grab_shared.visibility import LIVE
+from grab_shared.vocabulary import Status
 
 NEWCOMER_FOR = timedelta(days=1)  # a move by copying and then deleting may take this long
+
+
+def move(session: Session, library_id: str, files: dict[str, SourceFile]) -> None:
+    """Gives videos their files' new places, without reading them."""
+    there = select(VideoRow.origin).where(
+        VideoRow.library_id == library_id, col(VideoRow.origin).in_([file.origin for file in files.values()])
+    )
+    taken = set(session.exec(there))  # since the scan looked
+    for video in session.exec(select(VideoRow).where(col(VideoRow.id).in_(files))).all():
+        if (file := files[video.id]).origin not in taken:
+            video.origin, video.name = file.origin, video.name and file.name
+            if not video.deleted_at and video.announced != Status.READY:  # the move may have made it fail
+                session.exec(delete(JobRow).where(col(JobRow.video_id) == video.id))
+                session.add(inspection(video, BACKLOG))
+    note_change(session, library_id, col(VideoRow.id).in_(files) & LIVE)
+
+
+def keep_deleted(session: Session, newcomer: VideoRow) -> list[str]:
+    """A scan has found bytes that were deleted from this library, and that no other video has. They stay deleted."""
+    same = (VideoRow.library_id == newcomer.library_id, VideoRow.sha256 == newcomer.sha256, VideoRow.id != newcomer.id)
+    was_deleted = session.exec(select(VideoRow.id).where(*same, ~LIVE, col(VideoRow.source_id).is_not(None))).first()
+    is_wanted = session.exec(select(VideoRow.id).where(*same, LIVE)).first()
+    return purge(session, newcomer) if was_deleted and not is_wanted else []
 
 
 def reunite(session: Session, library_id: str, sha256: str | None = None) -> list[str]:

@@ -41,8 +41,10 @@ def open_place(location: str, settings: Settings) -> Place:
     if location.startswith("s3://"):
         return _open_prefix(location, settings)
     roots = [Path(root).resolve() for root in settings.source_roots if not root.startswith("s3://")]
-    folder = Folder(Path(os.path.realpath(location)), roots, [settings.data, settings.cache])
-    if not Path(location).is_absolute() or not folder.is_allowed(folder.path):
+    folder = Folder(Path(os.path.realpath(location)), [settings.data, settings.cache])
+    if not Path(location).is_absolute() or not (
+        folder.is_allowed(folder.path) and any(map(folder.path.is_relative_to, roots))
+    ):
         raise _outside(location)
     return folder
 
@@ -73,7 +75,6 @@ class Folder:
     """A file is known by its real path, so a link that is later pointed elsewhere leads to nothing new."""
 
     path: Path
-    roots: list[Path]
     forbidden: list[Path]
 
     @property
@@ -81,7 +82,8 @@ class Folder:
         return f"{str(self.path).rstrip('/')}/"
 
     def is_allowed(self, real: Path) -> bool:
-        return any(map(real.is_relative_to, self.roots)) and not any(map(real.is_relative_to, self.forbidden))
+        """Not even another folder under the same root, which may be another library's."""
+        return real.is_relative_to(self.path) and not any(map(real.is_relative_to, self.forbidden))
 
     def check_readable(self) -> None:
         try:
@@ -100,7 +102,7 @@ class Folder:
                 is_link = path.is_symlink()
                 real = Path(os.path.realpath(path)) if is_link else path
                 if is_link and not self.is_allowed(real):
-                    on_fault(f"{path} leads outside the roots, and was left alone.")
+                    on_fault(f"{path} leads outside the source, and was left alone.")
                 elif real.is_file():
                     yield SourceFile.at(real)
             except OSError as error:
@@ -108,7 +110,7 @@ class Folder:
 
     def file(self, path: str) -> SourceFile:
         real = Path(os.path.realpath(self.path / path))
-        if not real.is_relative_to(self.path) or not self.is_allowed(real):
+        if not self.is_allowed(real):
             raise InvalidRequestError(f"{path} is not inside this source.")
         with suppress(OSError):
             if real.is_file():

@@ -1,5 +1,6 @@
 """Polls sources, since a network share tells nobody of its changes. A scan deletes nothing and revives nothing."""
 
+import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,13 +15,16 @@ from grab_shared.files import FileStore
 from grab_shared.intake import BATCH, flag_missing, register
 from grab_shared.originals import SourceFile
 from grab_shared.settings import Settings
-from grab_shared.sources.moves import reunite
+from grab_shared.sources.moves import move, reunite
 from grab_shared.sources.places import Folder, open_place
 from grab_shared.sources.survey import survey
 from grab_shared.tables import SourceRow, VideoRow, now
+from grab_shared.visibility import LIVE
 
 LEASE = timedelta(minutes=10)  # a scan that takes longer may be done twice, which does no harm
 IDLE_SECONDS = 1
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,9 @@ class Scanner:
             faults, unfinished = self.scan(source)
         except GrabError as error:
             faults, unfinished = [str(error)], False
+        except Exception:
+            log.exception("A scan failed.")
+            faults, unfinished = ["The scan failed unexpectedly. The log has the cause."], False
         with self.database.write() as session:
             if row := session.get(SourceRow, source.id):
                 row.scanned_at, row.error = now(), " ".join(faults[:3]) or None
@@ -55,6 +62,9 @@ class Scanner:
         """What could not be read, and whether it was cut short."""
         place = open_place(source.location, self.settings)
         found = survey(self.database, place, source.library_id, source.id)
+        for moves in batched(found.moved.items(), BATCH):
+            with self.database.write() as session:
+                move(session, source.library_id, dict(moves))
         for ids in batched(found.gone, BATCH):
             with self.database.write() as session:
                 flag_missing(session, source.library_id, ids)
@@ -64,7 +74,7 @@ class Scanner:
         settled_at = time.monotonic() + self.settings.settle_seconds * bool(written and isinstance(place, Folder))
         while time.monotonic() < settled_at and not self.is_stopping():
             time.sleep(0.1)
-        new = {file.origin for file in found.new} if source.scanned_at else set()
+        new = {file.origin for file in found.new}
         for batch in batched([*found.to_claim, *written], BATCH):
             settled = list(filter(place.is_as_seen, batch))
             with self.database.write() as session:
@@ -82,6 +92,12 @@ class Scanner:
 
 
 def _claim(session: Session, source: SourceRow, files: list[SourceFile], new: set[str]) -> None:
+    taken = (
+        col(VideoRow.library_id) == source.library_id,
+        col(VideoRow.origin).in_(new.intersection(file.origin for file in files)),
+        ~LIVE,
+    )
+    session.exec(update(VideoRow).where(*taken).values(origin=None, missing=True))
     for video in register(session, source.library_id, files, revive=False):
         video.newcomer |= video.origin in new and video.source_id is None
     # Deleted ones too, so that they are known again if they move.

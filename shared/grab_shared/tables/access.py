@@ -2,11 +2,10 @@
 
 from datetime import datetime
 
-from sqlalchemy import JSON, BigInteger, Index, String
+from sqlalchemy import JSON, BigInteger, Index
 from sqlmodel import Field, SQLModel
 
 from grab_shared.tables.base import new_id, now
-from grab_shared.vocabulary import Role
 
 
 class KeyRow(SQLModel, table=True):
@@ -15,7 +14,7 @@ class KeyRow(SQLModel, table=True):
     id: str = Field(default_factory=new_id, primary_key=True)
     digest: str = Field(unique=True)
     name: str
-    role: Role = Field(sa_type=String)
+    role: str
     library_ids: list[str] = Field(sa_type=JSON)
     requests_per_minute: int | None
     max_upload_size: int | None = Field(sa_type=BigInteger)

@@ -87,7 +87,7 @@ class VideoRow(SQLModel, table=True):
     content_id: int | None = Field(default=None, foreign_key="content.id", index=True)
     error: str | None = None  # why it has no content
     retryable: bool = False  # the fault was not in the bytes
-    announced: bool = False  # webhooks have been told how its indexing ended
+    announced: str | None = None  # `ready` or `failed`, as webhooks were last told
     changed_at: datetime = Field(default_factory=now, index=True)
 
     # The caller's own.

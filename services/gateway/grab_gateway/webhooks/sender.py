@@ -6,12 +6,11 @@ from contextlib import suppress
 from datetime import timedelta
 
 import httpx
-from sqlmodel import col, func, select
+from sqlmodel import col, func, select, update
 from standardwebhooks import Webhook
 
 from grab_gateway.webhooks.destinations import Networks, resolve
 from grab_shared.database import Database
-from grab_shared.errors import InvalidRequestError
 from grab_shared.tables import DeliveryRow, WebhookRow, now
 
 WAITS = (5, 30, 300, 1800, 2 * 3600, 5 * 3600, 10 * 3600, 24 * 3600)  # seconds, before each further attempt
@@ -35,6 +34,9 @@ class Sender:
                 if (row := session.get(DeliveryRow, delivery.id)) and not error:
                     session.delete(row)
                 elif row:
+                    # Its backlog waits too, or a receiver that hangs would slow every round.
+                    backlog = (col(DeliveryRow.webhook_id) == row.webhook_id, col(DeliveryRow.due_at) <= now())
+                    session.exec(update(DeliveryRow).where(*backlog).values(due_at=now() + LEASE))
                     row.attempts, row.error = row.attempts + 1, error
                     row.due_at = (
                         now() + timedelta(seconds=WAITS[row.attempts - 1]) if row.attempts <= len(WAITS) else None
@@ -78,7 +80,7 @@ class Sender:
                 return await _post(http, url, last, delivery, webhook.secret)
         except TimeoutError:
             return f"No answer within {DEADLINE_SECONDS} s."
-        except (httpx.HTTPError, httpx.InvalidURL, InvalidRequestError) as error:
+        except Exception as error:  # whatever one receiver does, the others' results are recorded
             return str(error) or type(error).__name__
 
 

@@ -17,7 +17,7 @@ from grab_shared.intake import flag_missing
 from grab_shared.jobs import AWAITED, BACKGROUND, BACKLOG
 from grab_shared.media.probe import digest, probe
 from grab_shared.originals import is_gone
-from grab_shared.sources.moves import adopt_moments, reunite
+from grab_shared.sources.moves import adopt_moments, keep_deleted, reunite
 from grab_shared.status import runs_by
 from grab_shared.tables import ContentRow, JobKind, JobRow, RunRow, VideoRow, installation
 from grab_shared.trash import drop_unused_content
@@ -64,7 +64,10 @@ def _follow_a_move(session: Session, video_id: str, first_sight: bool) -> list[s
         namesakes = session.exec(select(VideoRow).where(*same_bytes).limit(MOST_NAMESAKES)).all()
         if gone := [namesake.id for namesake in namesakes if is_gone(namesake)]:
             flag_missing(session, video.library_id, gone)
-        unused = reunite(session, video.library_id, video.sha256) if video.newcomer else []
+        if video.newcomer:
+            unused += reunite(session, video.library_id, video.sha256)
+        if video.newcomer and not video.deleted_at:
+            unused += keep_deleted(session, video)
         if not video.deleted_at:
             adopt_moments(session, video)
     note_change(session, video.library_id, VideoRow.id == video.id)

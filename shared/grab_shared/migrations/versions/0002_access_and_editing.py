@@ -168,7 +168,7 @@ def upgrade() -> None:
     op.create_index("ix_tag_name_value", "tag", ["name", "value"])
     op.add_column("library", sa.Column("retired", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("video", sa.Column("in_parts", sa.Boolean(), nullable=False, server_default=sa.false()))
-    op.add_column("video", sa.Column("announced", sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.add_column("video", sa.Column("announced", sa.String()))
     op.add_column("video", sa.Column("changed_at", sa.DateTime(timezone=True), nullable=False, server_default=EPOCH))
     op.add_column("video", sa.Column("external_id", sa.String()))
     op.add_column("video", sa.Column("details", sa.JSON(), nullable=False, server_default="{}"))
@@ -183,6 +183,9 @@ def upgrade() -> None:
     op.create_index("ix_video_purge_at", "video", ["purge_at"])
     op.create_index("ix_video_sha256", "video", ["sha256"])
     op.execute(
-        "UPDATE video SET date = created_at, changed_at = created_at, announced = inspected,"
+        "UPDATE video SET date = created_at, changed_at = created_at,"
+        " announced = CASE WHEN NOT inspected THEN NULL"
+        " WHEN content_id IN (SELECT content_id FROM run WHERE status IN ('ready', 'partial')) THEN 'ready'"
+        " WHEN content_id IN (SELECT content_id FROM run WHERE status <> 'failed') THEN NULL ELSE 'failed' END,"
         " sha256 = (SELECT sha256 FROM content WHERE content.id = video.content_id)"
     )

@@ -2,17 +2,20 @@
 
 import { render } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
+import { AdminPage } from "./admin/page.js";
 import { CollectionPage } from "./collections/collection.js";
 import { CollectionsPage } from "./collections/list.js";
 import { session, signOut } from "./core/api.js";
+import { useLoad } from "./core/hooks.js";
 import { html } from "./core/html.js";
+import { loadMe, mayAdminister, me } from "./core/me.js";
 import { link, route } from "./core/route.js";
 import { remembered, useStore } from "./core/store.js";
 import { LibraryPage } from "./library/page.js";
-import { UploadCount, useDropAnywhere } from "./library/uploads.js";
+import { AskLibrary, UploadCount, useDropAnywhere } from "./library/uploads.js";
 import { MomentPage } from "./moment/page.js";
 import { IconButton } from "./parts/controls.js";
-import { Empty, Toasts, attempt } from "./parts/feedback.js";
+import { Empty, Loading, Problem, Toasts, attempt } from "./parts/feedback.js";
 import { SearchPage, lastSearch } from "./search/page.js";
 import { SignIn } from "./sign-in.js";
 
@@ -22,6 +25,7 @@ const PAGES = {
   collections: CollectionsPage,
   collection: CollectionPage,
   library: LibraryPage,
+  admin: AdminPage,
 };
 const theme = remembered("theme", null);
 
@@ -29,10 +33,24 @@ function App() {
   const { page } = useStore(route);
   const chosen = useStore(theme);
   useEffect(() => void (document.documentElement.style.colorScheme = chosen ?? ""), [chosen]);
-  return html`${useStore(session) && page !== "sign-in" ? html`<${Workspace} />` : html`<${SignIn} />`}<${Toasts} />`;
+  return html`${useStore(session) && page !== "sign-in" ? html`<${SignedIn} />` : html`<${SignIn} />`}<${Toasts} />`;
+}
+
+function SignedIn() {
+  // The token changes when another tab signs in, perhaps as someone else.
+  const { data, error, reload } = useLoad(loadMe, [useStore(session)]);
+  if (data) return html`<${Workspace} />`;
+  return html`<main>${error ? html`<${Problem} error=${error} retry=${reload} />` : html`<${Loading} />`}</main>`;
+}
+
+function NoLibrary() {
+  return html`<${Empty} icon="lock" title="You have no library yet">
+    ${me.value.runs_installation ? html`<a class="button primary" href=${link("admin")}>Create one</a>` : html`<p>Ask an admin to give you access to one, and then sign in again.</p>`}
+  <//>`;
 }
 
 function Workspace() {
+  const { libraries } = useStore(me);
   const { page, params } = useStore(route);
   const main = useRef();
   const [crash, recover] = useErrorBoundary((error) => console.error(error));
@@ -42,7 +60,7 @@ function Workspace() {
     if (!main.current.contains(document.activeElement)) main.current.focus({ preventScroll: true });
   }, [page]);
 
-  const Page = PAGES[page];
+  const Page = libraries.length || (page === "admin" && mayAdminister()) ? PAGES[page] : NoLibrary;
   const home = html`<a class="button primary" href=${link("search")}>Go to search</a>`;
   return html`
     <${Header} page=${page} />
@@ -55,6 +73,7 @@ function Workspace() {
             : html`<${Empty} icon="search" title="There is no such page">${home}<//>`
       }
     </main>
+    <${AskLibrary} />
   `;
 }
 
@@ -68,7 +87,7 @@ function Header({ page }) {
       <nav aria-label="Main">
         ${tab("Search", useStore(lastSearch), "search", "moment")}
         ${tab("Collections", link("collections"), "collections", "collection")}
-        ${tab("Library", link("library"), "library")}
+        ${tab("Library", link("library"), "library")} ${mayAdminister() && tab("Admin", link("admin"), "admin")}
       </nav>
       <${UploadCount} />
       <a class="quiet" href="/docs">API</a>
@@ -77,6 +96,9 @@ function Header({ page }) {
         label="Switch light and dark"
         onClick=${() => theme.set(isDark() ? "light" : "dark")}
       />
+      <span class="name who" title="Signed in as ${me.value.name}"
+        ><span class="soft">Signed in as </span>${me.value.name}</span
+      >
       <${IconButton} icon="leave" label="Sign out" onClick=${() => attempt(signOut)} />
     </header>
   `;

@@ -3,14 +3,15 @@ import { collectionPath, get, patch, remove, savedPath } from "../core/api.js";
 import { count, length } from "../core/format.js";
 import { useLoad, useTitle } from "../core/hooks.js";
 import { html } from "../core/html.js";
+import { libraryOptions, me } from "../core/me.js";
 import { go, link } from "../core/route.js";
-import { Dialog, IconButton, IconLink } from "../parts/controls.js";
+import { Dialog, Field, IconButton, IconLink, Select } from "../parts/controls.js";
 import { Empty, Loading, Notice, Problem, attempt } from "../parts/feedback.js";
 import { Icon } from "../parts/icon.js";
 import { Preview } from "../parts/preview.js";
 import { ClipButton, ExportDialog } from "./export.js";
 import { FLAGS } from "./keeping.js";
-import { NameDialog } from "./list.js";
+import { NameDialog, sharing } from "./list.js";
 import { Notes } from "./notes.js";
 
 export function CollectionPage({ params }) {
@@ -24,7 +25,8 @@ export function CollectionPage({ params }) {
   useTitle(data?.[0].name);
   if (!data) return error ? html`<${Problem} error=${error} retry=${reload} />` : html`<${Loading} />`;
 
-  const [{ name, seconds }, { items: moments }] = data;
+  const [{ name, seconds, shared_with, mine, editable }, { items: moments }] = data;
+  const owned = mine || me.value.runs_installation;
   const close = () => setDialog(null);
   const dialogs = {
     rename: html`<${NameDialog}
@@ -34,6 +36,23 @@ export function CollectionPage({ params }) {
       onClose=${close}
       onConfirm=${(fields) => patch(path, fields).then(reload)}
     />`,
+    share: html`<${Dialog}
+      title="Share this collection"
+      confirm="Save"
+      onClose=${close}
+      onConfirm=${({ library }) => patch(path, { shared_with: library || null }).then(reload)}
+    >
+      <${Field}
+        label="Share with"
+        hint="That library's viewers can see it, and its editors can change its moments. Nobody sees a moment from a library that isn't theirs."
+      >
+        <${Select}
+          name="library"
+          options=${[["", "Nobody: keep it private"], ...libraryOptions()]}
+          chosen=${shared_with ?? ""}
+        />
+      <//>
+    <//>`,
     delete: html`<${Dialog}
       title="Delete this collection?"
       confirm="Delete"
@@ -57,9 +76,13 @@ export function CollectionPage({ params }) {
     <header class="row">
       <${IconLink} icon="back" label="All collections" href=${link("collections")} />
       <h1 class="name">${name}</h1>
-      <span class="soft grow facts">${count(moments.length, "moment")} · ${length(seconds)}</span>
-      <${IconButton} icon="pencil" label="Rename" onClick=${() => setDialog("rename")} />
-      <${IconButton} icon="trash" label="Delete the collection" onClick=${() => setDialog("delete")} />
+      <span class="soft grow facts">${count(moments.length, "moment")} · ${length(seconds)} · ${sharing(data[0])}</span>
+      ${
+        owned &&
+        html` <${IconButton} icon="people" label="Share" onClick=${() => setDialog("share")} />
+          <${IconButton} icon="pencil" label="Rename" onClick=${() => setDialog("rename")} />
+          <${IconButton} icon="trash" label="Delete the collection" onClick=${() => setDialog("delete")} />`
+      }
       <button class="primary" disabled=${!moments.length} onClick=${() => setDialog("export")}>
         <${Icon} name="download" />Export…
       </button>
@@ -68,7 +91,7 @@ export function CollectionPage({ params }) {
     ${
       moments.length
         ? html`<ol class="saved">
-            ${moments.map((moment, index) => html`<${SavedMoment} key=${moment.id} collection=${id} isLast=${index === moments.length - 1} ...${{ moment, index, reload }} />`)}
+            ${moments.map((moment, index) => html`<${SavedMoment} key=${moment.id} collection=${id} isLast=${index === moments.length - 1} ...${{ moment, index, editable, reload }} />`)}
           </ol>`
         : html`<${Empty} icon="keep" title="Nothing is saved here yet">
             <p>Open a search result, trim it, and press S.</p>
@@ -79,7 +102,7 @@ export function CollectionPage({ params }) {
   `;
 }
 
-function SavedMoment({ collection, moment, index, isLast, reload }) {
+function SavedMoment({ collection, moment, index, isLast, editable, reload }) {
   const [removing, setRemoving] = useState(false);
   const { id, video_id, start, end, state } = moment;
   const path = savedPath(collection, id);
@@ -96,13 +119,16 @@ function SavedMoment({ collection, moment, index, isLast, reload }) {
           ><span class="time">${moment.start_timecode} · ${length(end - start)}</span>
         </div>
         ${state !== "ok" && html`<${Notice}>${FLAGS[state]}<//>`}
-        <${Notes} place=${path} saved=${moment} />
+        <${Notes} place=${path} saved=${moment} readOnly=${!editable} />
       </div>
       <div class="actions">
-        <${IconButton} icon="up" label="Move up" disabled=${index === 0} onClick=${() => move(-1)} />
-        <${IconButton} icon="down" label="Move down" disabled=${isLast} onClick=${() => move(1)} />
+        ${
+          editable &&
+          html`<${IconButton} icon="up" label="Move up" disabled=${index === 0} onClick=${() => move(-1)} />
+            <${IconButton} icon="down" label="Move down" disabled=${isLast} onClick=${() => move(1)} />`
+        }
         <${ClipButton} moment=${moment} disabled=${state !== "ok"} />
-        <${IconButton} icon="trash" label="Remove" onClick=${() => setRemoving(true)} />
+        ${editable && html`<${IconButton} icon="trash" label="Remove" onClick=${() => setRemoving(true)} />`}
       </div>
       ${
         removing &&

@@ -13,11 +13,14 @@ export const FLAGS = {
   missing: "Its file can't be reached. It still exports, and plays again once the file is back.",
   unchecked: "Its file has been written to. Index it again, and GRAB will tell whether the pictures are the same.",
   replaced: "Its file has been replaced, so these times may show other pictures. Check the ends, and update it.",
-  deleted: "Its video has been deleted. Only the notes remain.",
+  deleted:
+    "Its video has been deleted. An editor can restore it from the library's Deleted tab for a time. After that, this moment goes too.",
 };
 
+/** Someone else's only if the user saved there last, so that nothing is shared by accident. */
 export const usualAmong = (collections) =>
-  collections.find(({ id }) => id === lastCollection.value) ?? collections.at(-1);
+  collections.find(({ id, editable }) => editable && id === lastCollection.value) ??
+  collections.findLast(({ mine }) => mine);
 
 /** Into the collection or, without one, into a new one of that name. */
 export async function saveMoment(moment, collection, name) {

@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
 import { getAll, post } from "../core/api.js";
-import { count, length } from "../core/format.js";
+import { count, length, when } from "../core/format.js";
 import { useLoad, useTitle } from "../core/hooks.js";
 import { html } from "../core/html.js";
+import { libraryName } from "../core/me.js";
 import { go, link } from "../core/route.js";
 import { Dialog, Field } from "../parts/controls.js";
 import { Empty, Loading, Problem } from "../parts/feedback.js";
@@ -35,15 +36,14 @@ export function CollectionsPage() {
     }
     <ul class="grid">
       ${newestFirst?.map(
-        ({ id, name, moments, seconds, updated_at }) =>
+        ({ id, name, moments, seconds, updated_at, ...access }) =>
           html` <li key=${id}>
             <a class="panel shelf" href=${link("collection", { id })}>
               <${Icon} name="keep" />
               <strong class="name">${name}</strong>
               <span class="soft">${count(moments, "moment")} · ${length(seconds)}</span>
-              <small
-                >Changed ${new Date(updated_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}</small
-              >
+              <small>${sharing(access)}</small>
+              <small>Changed ${when(updated_at)}</small>
             </a>
           </li>`,
       )}
@@ -51,6 +51,16 @@ export function CollectionsPage() {
     ${naming && html`<${NameDialog} title="New collection" confirm="Create" onConfirm=${create} onClose=${() => setNaming(false)} />`}
   `;
 }
+
+/** Who can see a collection, and what it is to this user. */
+export const sharing = ({ shared_with, mine, editable }) =>
+  [
+    shared_with ? `Shared with ${libraryName(shared_with)}` : "Private",
+    !mine && "someone else's",
+    !editable && "read only",
+  ]
+    .filter(Boolean)
+    .join(" · ");
 
 export const NameDialog = ({ name = "", ...rest }) => html`
   <${Dialog} ...${rest}>

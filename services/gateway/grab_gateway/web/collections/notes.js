@@ -18,7 +18,7 @@ export function moveDraft(from, to) {
 }
 
 /** `place` is a saved moment's path, where each change is sent, or any other key for a moment not yet saved. */
-export function Notes({ place, saved }) {
+export function Notes({ place, saved, readOnly }) {
   const draft = useStore(drafts)[place];
   const [sent, setSent] = useState({});
   const [error, setError] = useState(null);
@@ -43,6 +43,7 @@ export function Notes({ place, saved }) {
     name,
     value: values[name] ?? "",
     maxlength: 4000,
+    readOnly,
     onInput: (event) => setDraft(place, { ...draft, [name]: event.target.value }),
   });
   return html`

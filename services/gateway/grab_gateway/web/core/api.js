@@ -8,9 +8,16 @@ const UNREACHABLE = "The server can't be reached. Check that GRAB is running, an
 /** The session's CSRF token, or null when nobody is signed in. */
 export const session = store(null);
 
-async function send(method, path, { body, query = {}, signal } = {}) {
+/** Whether the server offers it. */
+export const singleSignOn = store(false);
+
+export async function send(method, path, { body, query = {}, headers: extra, signal } = {}) {
   const isJson = body && !(body instanceof FormData);
-  const headers = { "X-CSRF-Token": session.value ?? "", ...(isJson && { "Content-Type": "application/json" }) };
+  const headers = {
+    "X-CSRF-Token": session.value ?? "",
+    ...(isJson && { "Content-Type": "application/json" }),
+    ...extra,
+  };
   const options = { method, headers, signal, body: isJson ? JSON.stringify(body) : body };
   const reply = await fetch(path + queryString(query), options).catch(() => {
     throw new Error(UNREACHABLE);
@@ -25,7 +32,7 @@ function refusal(status, problem) {
   if (status === 403 && session.value) resumeSession();
   const gone = status === 404 && "This has been deleted, or is not yours to see.";
   const message = gone || problem?.detail || `The server answered ${status}. Try again, or ask whoever runs GRAB.`;
-  return Object.assign(new Error(message), { lasting: [403, 404, 413, 422].includes(status) });
+  return Object.assign(new Error(message), { status, lasting: [403, 404, 413, 422].includes(status) });
 }
 
 const json = async (reply) => ((await reply).status === 204 ? null : (await reply).json());
@@ -33,7 +40,7 @@ const json = async (reply) => ((await reply).status === 204 ? null : (await repl
 export const get = (path, query, signal) => json(send("GET", path, { query, signal }));
 export const post = (path, body, signal) => json(send("POST", path, { body, signal }));
 export const patch = (path, body) => json(send("PATCH", path, { body }));
-export const remove = (path) => json(send("DELETE", path));
+export const remove = (path, query) => json(send("DELETE", path, { query }));
 export const getBlob = async (path, query, signal) => (await send("GET", path, { query, signal })).blob();
 
 export async function getAll(path, signal) {
@@ -59,25 +66,26 @@ export async function download(method, path, options) {
 }
 
 /** Not by fetch, which can't say how much has been sent. */
-export function upload(file, onProgress, signal) {
+export function sendWithProgress(method, path, body, headers, onSent, signal) {
   return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
     const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
-    const body = new FormData();
-    body.set("file", file, file.name);
-    request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+    request.upload.onprogress = (event) => onSent(event.loaded);
     request.onloadend = () => {
-      if (request.status === 202) resolve(request.response);
+      if (request.status >= 200 && request.status < 300) resolve();
       else reject(request.status ? refusal(request.status, request.response) : new Error(UNREACHABLE));
     };
     signal.onabort = () => request.abort();
-    request.open("POST", "/v1/videos");
-    request.setRequestHeader("X-CSRF-Token", session.value);
+    request.open(method, path);
+    for (const pair of Object.entries({ "X-CSRF-Token": session.value, ...headers })) request.setRequestHeader(...pair);
     request.send(body);
   });
 }
 
 export async function resumeSession() {
-  session.set((await get("/session")).csrf_token);
+  const { csrf_token, single_sign_on } = await get("/session");
+  singleSignOn.set(single_sign_on);
+  session.set(csrf_token);
   return session.value !== null;
 }
 

@@ -24,3 +24,6 @@ export function rateOf(fraction) {
 }
 
 export const fps = (fraction) => `${Number(rateOf(fraction).toFixed(3))} fps`;
+
+export const when = (instant, timeStyle = "short") =>
+  new Date(instant).toLocaleString([], { dateStyle: "medium", timeStyle });

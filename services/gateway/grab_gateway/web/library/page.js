@@ -1,13 +1,15 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { get, post, remove, videoPath } from "../core/api.js";
-import { bytes, clock, fps, percent } from "../core/format.js";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { get, videoPath } from "../core/api.js";
+import { bytes, clock, fps, percent, when } from "../core/format.js";
 import { useLoad, useSettled, useShortcuts, useTitle } from "../core/hooks.js";
 import { html } from "../core/html.js";
-import { link, linkHere, replace } from "../core/route.js";
-import { Dialog, FileButton, IconButton, IconLink, Tabs } from "../parts/controls.js";
-import { Empty, Loading, Problem, attempt } from "../parts/feedback.js";
+import { libraryName, libraryOptions, mayEdit, me } from "../core/me.js";
+import { go, link, linkHere, replace } from "../core/route.js";
+import { FileButton, Pager, Select, Tabs } from "../parts/controls.js";
+import { Empty, Loading, Problem } from "../parts/feedback.js";
 import { Icon } from "../parts/icon.js";
 import { forgetResults } from "../search/results.js";
+import { Actions } from "./actions.js";
 import { Uploads, addUploads, uploaded } from "./uploads.js";
 
 const PAGE = 50;
@@ -21,11 +23,11 @@ const STATUSES = {
 
 /** One page at a time, filtered by the server, so it costs the same whatever the library's size. */
 export function LibraryPage({ params }) {
-  const [name, state, cursor] = ["name", "state", "after"].map((each) => params.get(each));
+  const [name, state, cursor, library] = ["name", "state", "after", "library"].map((each) => params.get(each));
   const box = useRef();
-  const query = { name: useSettled(name, 150), state, cursor, order: "newest", limit: PAGE };
+  const query = { name: useSettled(name, 150), state, cursor, library_id: library, order: "newest", limit: PAGE };
   const videos = useLoad((signal) => get("/v1/videos", query, signal), [query]);
-  const counts = useLoad((signal) => get("/v1/coverage", {}, signal), []);
+  const counts = useLoad((signal) => get("/v1/coverage", { library_id: library }, signal), [library]);
   function reload() {
     videos.reload();
     counts.reload();
@@ -52,14 +54,24 @@ export function LibraryPage({ params }) {
     tab("Searchable", "searchable", all - unindexed - failed),
     tab("In progress", "unindexed", unindexed),
     tab("Failed", "failed", failed),
+    ...(mayEdit(library) ? [tab("Deleted", "deleted")] : []),
   ];
+  const libraries = libraryOptions();
   const add = html`<${FileButton} class="primary" multiple onFiles=${addUploads}
     ><${Icon} name="upload" />Add videos<//
   >`;
-  const next = videos.data?.next_cursor;
   return html`
     <header class="row">
       <h1>Library</h1>
+      ${
+        libraries.length > 1 &&
+        html`<${Select}
+          aria-label="Library"
+          options=${[["", "All libraries"], ...libraries]}
+          chosen=${library ?? ""}
+          onChange=${(event) => go(linkHere({ library: event.target.value, after: null }))}
+        />`
+      }
       <${Tabs} label="State" tabs=${tabs} />
       <span class="grow" />
       <input
@@ -70,7 +82,7 @@ export function LibraryPage({ params }) {
         value=${name ?? ""}
         onInput=${(event) => replace(linkHere({ name: event.target.value, after: null }))}
       />
-      ${add}
+      ${mayEdit(library) && add}
     </header>
     <${Uploads} />
     <${Problem} error=${videos.error} retry=${reload} />
@@ -79,11 +91,13 @@ export function LibraryPage({ params }) {
       videos.data?.items.length === 0 &&
       (name || state || cursor
         ? html`<${Empty} icon="filter" title="No videos here"
-            ><a class="button" href=${link("library")}>Show them all</a><//
+            ><a class="button" href=${link("library", { library })}>Show them all</a><//
           >`
-        : html`<${Empty} icon="upload" title="Drop videos or folders here">
-            <p>Almost any format will do. To index files where they lie, run <code>grab index FOLDER</code>.</p>
-          <//>`)
+        : !mayEdit(library)
+          ? html`<${Empty} icon="film" title="No videos have been added yet" />`
+          : html`<${Empty} icon="upload" title="Drop videos or folders here">
+              <p>Almost any format will do. To index files where they lie, run <code>grab index FOLDER</code>.</p>
+            <//>`)
     }
     ${
       videos.data?.items.length > 0 &&
@@ -102,17 +116,18 @@ export function LibraryPage({ params }) {
         </tbody>
       </table>`
     }
-    <div class="row end">
-      ${cursor && html`<a class="button" href=${linkHere({ after: null })}>Newest</a>`}
-      ${next && html`<a class="button" href=${linkHere({ after: next })}>Older</a>`}
-    </div>
+    <${Pager} cursor=${cursor} next=${videos.data?.next_cursor} />
   `;
 }
 
 function Row({ video, reload }) {
-  const [deleting, setDeleting] = useState(false);
-  const { id, name, status, duration } = video;
-  const [path, searchable] = [videoPath(id), ["ready", "partial"].includes(status)];
+  const { id, name, status, duration, purge_at } = video;
+  const [path, searchable] = [videoPath(id), !purge_at && ["ready", "partial"].includes(status)];
+  const facts = [
+    me.value.libraries.length > 1 && libraryName(video.library_id),
+    video.external_id,
+    duration !== null && `${video.width}×${video.height} · ${fps(video.frame_rate)}`,
+  ];
   return html`
     <tr>
       <td>
@@ -121,37 +136,22 @@ function Row({ video, reload }) {
             ${searchable ? html`<img src="${path}/thumbnail?time=${duration / 3}" alt="" loading="lazy" />` : html`<${Icon} name="film" />`}
           </div>
           <strong class="name" title=${name}>${name}</strong>
-          <small>${duration !== null && `${video.width}×${video.height} · ${fps(video.frame_rate)}`}</small>
+          <small class="name">${facts.filter(Boolean).join(" · ")}</small>
         </a>
       </td>
       <td>
-        <span class="status ${status}">${STATUSES[status]}</span>
-        ${status === "indexing" && html` <span class="time">${percent(video.progress)}</span> <progress value=${video.progress} aria-label="Indexed" />`}
-        ${video.error && html`<small>${video.error}</small>`}
-        ${video.missing && html`<small>Its file is missing. Put it back, and run <code>grab index</code>.</small>`}
+        ${purge_at ? html`<span class="status">Deleted</span><small>It can be restored until ${when(purge_at)}.</small>` : html`<${State} video=${video} />`}
       </td>
       <td class="number time">${duration !== null && clock(duration)}</td>
       <td class="number time">${bytes(video.size)}</td>
-      <td class="number">
-        ${status === "failed" && html`<${IconButton} icon="retry" label="Retry" onClick=${() => attempt(() => post(`${path}/retry`).then(reload))} />`}
-        ${searchable && html`<${IconLink} icon="search" label="Search in this video" href=${link("search", { video: id })} />`}
-        <${IconButton} icon="trash" label="Delete" onClick=${() => setDeleting(true)} />
-        ${
-          deleting &&
-          html`<${Dialog}
-            title="Delete this video?"
-            confirm="Delete"
-            danger
-            onConfirm=${() => remove(path).then(reload)}
-            onClose=${() => setDeleting(false)}
-          >
-            <p>
-              <strong>${name}</strong> will leave the library, with its index and any uploaded copy. A file that was
-              indexed where it lies is not touched. Moments that were saved from it keep only their notes.
-            </p>
-          <//>`
-        }
-      </td>
+      <td class="number"><${Actions} ...${{ video, searchable, reload }} /></td>
     </tr>
   `;
 }
+
+const State = ({ video: { status, progress, error, missing, source_id } }) => html`
+  <span class="status ${status}">${STATUSES[status]}</span>
+  ${status === "indexing" && html` <span class="time">${percent(progress)}</span> <progress value=${progress} aria-label="Indexed" />`}
+  ${error && html`<small>${error}</small>`}
+  ${missing && html`<small>Its file is missing. Put it back, and ${source_id ? "the next scan will find it" : html`run <code>grab index</code>`}.</small>`}
+`;

@@ -1,13 +1,15 @@
 // Uploads carry on from page to page, a few at a time.
 
-import { upload } from "../core/api.js";
 import { bytes, count, percent } from "../core/format.js";
 import { useWindowEvent } from "../core/hooks.js";
 import { html } from "../core/html.js";
+import { librariesAs, mayEdit } from "../core/me.js";
 import { go, link, route } from "../core/route.js";
 import { store, useStore } from "../core/store.js";
-import { IconButton } from "../parts/controls.js";
+import { abandonUpload, beginUpload, continueUpload } from "../core/tus.js";
+import { Dialog, IconButton } from "../parts/controls.js";
 import { attempt, toast } from "../parts/feedback.js";
+import { LibraryField } from "../parts/library-field.js";
 import { searchByPicture } from "../search/page.js";
 
 const AT_ONCE = 2; // browsers allow six connections, and searches need some
@@ -16,6 +18,7 @@ const VIDEO_NAME =
   /^[^.].*\.(3gp|asf|avi|dv|flv|gxf|h26[45]|m2ts?|m[24]v|mkv|mov|mp4|mpe?g|mts|mxf|ogv|ts|vob|webm|wmv)$/is;
 
 const uploads = store([]);
+const unplaced = store([]); // files that wait to be told their library
 /** Counts the uploads that have finished, for pages that list videos. */
 export const uploaded = store(0);
 
@@ -26,9 +29,47 @@ function update(item, changes) {
   uploads.set([...uploads.value]);
 }
 
+/** Into the library that the page shows, or the only one that can take them. Otherwise it asks. */
 export function addUploads(files) {
-  uploads.set([...uploads.value, ...files.map((file) => ({ file, progress: 0 }))]);
+  const { page, params } = route.value;
+  const choices = librariesAs("editor");
+  const library = (page === "library" && params.get("library")) || (choices.length === 1 ? choices[0].id : null);
+  if (!mayEdit(library)) toast("Only an editor can add videos here.");
+  else if (library) queue(files, library);
+  else unplaced.set([...unplaced.value, ...files]);
+}
+
+function queue(files, library) {
+  uploads.set([...uploads.value, ...files.map((file) => ({ file, library, progress: 0 }))]);
   advance();
+}
+
+export function AskLibrary() {
+  const files = useStore(unplaced);
+  return (
+    files.length > 0 &&
+    html`<${Dialog}
+      title="Add ${count(files.length, "video")} to which library?"
+      confirm="Upload"
+      onConfirm=${({ library_id }) => queue(files, library_id)}
+      onClose=${() => unplaced.set([])}
+    >
+      <${LibraryField} />
+    <//>`
+  );
+}
+
+/** The item keeps its address, so that trying again carries on. */
+async function upload(item) {
+  const { signal } = item.cancel;
+  try {
+    item.address ??= await beginUpload(item.file, item.library);
+    await continueUpload(item.address, item.file, (progress) => update(item, { progress }), signal);
+  } catch (error) {
+    if (signal.aborted && item.address) abandonUpload(item.address);
+    if (error.status === 404) item.address = null; // it has expired
+    throw error;
+  }
 }
 
 function advance() {
@@ -36,7 +77,7 @@ function advance() {
     .slice(0, AT_ONCE)
     .filter(({ cancel }) => !cancel)) {
     item.cancel = new AbortController();
-    upload(item.file, (progress) => update(item, { progress }), item.cancel.signal)
+    upload(item)
       .then(() => {
         drop(item);
         uploaded.set(uploaded.value + 1);
@@ -64,13 +105,15 @@ export function useDropAnywhere() {
     const dropped = [...items]
       .filter(({ kind }) => kind === "file")
       .map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
+    if (!mayEdit()) return toast("Only an editor can add videos.");
     attempt(async () => {
       const found = (
         await Promise.all(dropped.map(([entry, file]) => (entry?.isDirectory ? videosIn(entry) : file)))
       ).flat();
       if (!found.length) return toast("There are no videos in that folder.");
       addUploads(found);
-      if (route.value.page !== "moment") go(link("library"));
+      const { page, params } = route.value;
+      if (page !== "moment") go(link("library", { library: page === "library" && params.get("library") }));
     });
   });
   useWindowEvent("beforeunload", (event) => pending(uploads.value).length && event.preventDefault());
@@ -98,11 +141,13 @@ export function Uploads() {
   const all = useStore(uploads);
   function retry(item) {
     drop(item);
-    addUploads([item.file]);
+    uploads.set([...uploads.value, { ...item, error: null, cancel: null }]);
+    advance();
   }
   function cancel(item) {
     drop(item);
     item.cancel?.abort();
+    if (item.error && item.address) abandonUpload(item.address);
   }
   const shown = [...pending(all).slice(0, MOST_SHOWN), ...all.filter(({ error }) => error)];
   return (

@@ -38,7 +38,12 @@ function SaveForm({ video, span, query, reveal, loading, reload, collections, ho
   const form = useRef();
   const stillHere = useStillHere();
   const [picked, setPicked] = useState(null);
-  const target = picked === null ? (holder ?? usualAmong(collections)) : collections.find(({ id }) => id === picked);
+  const target =
+    picked === null
+      ? holder?.editable
+        ? holder
+        : usualAmong(collections)
+      : collections.find(({ id }) => id === picked);
   const canUpdate = saved && target?.id === holder.id;
   const updating = canUpdate && isTrimOf(span, saved);
   const place = updating ? savedPath(holder.id, saved.id) : video.id;
@@ -61,7 +66,10 @@ function SaveForm({ video, span, query, reveal, loading, reload, collections, ho
   }
   useShortcuts({ s: saveByKey });
 
-  const options = [...collections.map(({ id, name }) => [id, name]), ["", "New collection…"]];
+  const options = [
+    ...collections.filter(({ editable }) => editable).map(({ id, name }) => [id, name]),
+    ["", "New collection…"],
+  ];
   return html`
     <form
       ref=${form}
@@ -72,7 +80,7 @@ function SaveForm({ video, span, query, reveal, loading, reload, collections, ho
       <${Field} label="Collection">
         <${Select} options=${options} chosen=${target?.id ?? ""} onChange=${(event) => setPicked(event.target.value)} />
       <//>
-      ${!target && html`<${Field} label="Its name"><input name="name" required maxlength="200" defaultValue=${collections.length ? "" : "Selects"} /><//>`}
+      ${!target && html`<${Field} label="Its name"><input name="name" required maxlength="200" defaultValue=${collections.some(({ mine }) => mine) ? "" : "Selects"} /><//>`}
       <${Notes} place=${place} saved=${updating ? saved : null} />
       <div class="row">
         <button class="primary" name="intent" value=${updating ? "update" : "add"} aria-busy=${save.busy} title="S">

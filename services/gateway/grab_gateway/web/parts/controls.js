@@ -1,6 +1,7 @@
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAction } from "../core/hooks.js";
 import { html } from "../core/html.js";
+import { linkHere } from "../core/route.js";
 import { Problem } from "./feedback.js";
 import { Icon } from "./icon.js";
 
@@ -52,13 +53,15 @@ export function FileButton({ onFiles, accept, multiple, children, ...rest }) {
   `;
 }
 
+/** What `onConfirm` gives when its dialog has another step. */
+export const STAY_OPEN = Symbol();
+
 /** A modal form. It closes when `onConfirm` has succeeded, and shows why if it has not. */
 export function Dialog({ title, confirm, busyText, danger, onConfirm, onClose, children }) {
   const [dialog, titleId] = [useRef(), useId()];
   const close = () => dialog.current?.close();
   const action = useAction(async (fields) => {
-    await onConfirm(fields);
-    close();
+    if ((await onConfirm(fields)) !== STAY_OPEN) close();
   });
   useLayoutEffect(() => dialog.current.showModal(), []);
   return html`
@@ -80,3 +83,28 @@ export function Dialog({ title, confirm, busyText, danger, onConfirm, onClose, c
     </dialog>
   `;
 }
+
+/** A button with the `Dialog` that it opens. Only a `primary` one shows its label. */
+export function DialogButton({ icon, label, primary, title = label, onClose, ...rest }) {
+  const [open, setOpen] = useState(false);
+  function closed() {
+    setOpen(false);
+    onClose?.();
+  }
+  return html`
+    ${
+      primary
+        ? html`<button class="primary" onClick=${() => setOpen(true)}><${Icon} name=${icon} />${label}</button>`
+        : html`<${IconButton} icon=${icon} label=${label} onClick=${() => setOpen(true)} />`
+    }
+    ${open && html`<${Dialog} title=${title} onClose=${closed} ...${rest} />`}
+  `;
+}
+
+/** For a list that is newest first, and has its cursor in the address as `after`. */
+export const Pager = ({ cursor, next }) => html`
+  <div class="row end">
+    ${cursor && html`<a class="button" href=${linkHere({ after: null })}>Newest</a>`}
+    ${next && html`<a class="button" href=${linkHere({ after: next })}>Older</a>`}
+  </div>
+`;

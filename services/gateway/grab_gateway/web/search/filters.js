@@ -6,6 +6,7 @@ import { html } from "../core/html.js";
 import { go, linkHere } from "../core/route.js";
 import { Check, Field, IconButton, Select } from "../parts/controls.js";
 import { readMark, wantsKeyframes } from "./query.js";
+import { VIDEO_CHIPS, VideoFields } from "./video-filter.js";
 
 const RERANKS = { "": "Default", auto: "In context", superglobal: "SuperGlobal, as in the paper", none: "Best frame" };
 export const METHODS = { "": "Default", auto: "By cuts and likeness", abts: "ABTS, as in the paper" };
@@ -53,6 +54,7 @@ export function Filters({ params }) {
           </div>
         `
       }
+      <${VideoFields} params=${params} />
     </section>
   `;
 }
@@ -113,6 +115,16 @@ export function Chips({ params }) {
       null,
       videos.filter((each) => each !== id),
     );
+  for (const [name, describe] of Object.entries(VIDEO_CHIPS)) {
+    const values = params.getAll(name);
+    for (const value of values)
+      add(
+        name,
+        describe(value),
+        null,
+        values.filter((each) => each !== value),
+      );
+  }
   for (const verdict of ["right", "wrong"])
     add(verdict, `${count(params.getAll(verdict).length, "result")} marked ${verdict}`);
   add("rerank", `Ranking: ${RERANKS[params.get("rerank")]}`);

@@ -3,6 +3,7 @@ import { get } from "../core/api.js";
 import { count } from "../core/format.js";
 import { useLoad, useShortcuts, useTitle, useWindowEvent } from "../core/hooks.js";
 import { html } from "../core/html.js";
+import { mayEdit } from "../core/me.js";
 import { go, link, linkHere, route } from "../core/route.js";
 import { store } from "../core/store.js";
 import { FileButton, Tabs, onSubmit } from "../parts/controls.js";
@@ -93,6 +94,7 @@ export function SearchPage({ params }) {
 
 function Welcome({ keyframes }) {
   const { data } = useLoad((signal) => get("/v1/coverage", {}, signal), []);
+  if (data?.videos === 0 && !mayEdit()) return html`<${Empty} icon="film" title="No videos have been added yet" />`;
   if (data?.videos === 0) {
     return html`<${Empty} icon="film" title="Your library is empty">
       <p>Drop videos anywhere in this window, and you can search them as soon as they are indexed.</p>

@@ -1,6 +1,7 @@
 // A search lives in the page's address. This turns one into a request.
 
 import { post } from "../core/api.js";
+import { videoFilter } from "./video-filter.js";
 
 const PAGE = 24;
 const PICTURE_SIDE = 224; // what the encoder sees
@@ -24,6 +25,7 @@ export async function search(params, { cursor = null, limit = PAGE }, signal) {
     right: params.getAll("right").map(readMark),
     wrong: params.getAll("wrong").map(readMark),
     video_ids: params.has("video") ? params.getAll("video") : null,
+    filter: videoFilter(params),
     rerank: params.get("rerank"),
     limit: Math.max(limit, PAGE),
     cursor,

@@ -2,11 +2,13 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { count } from "../core/format.js";
 import { useAction, useLoad, useWindowEvent } from "../core/hooks.js";
 import { html } from "../core/html.js";
+import { mayEdit } from "../core/me.js";
 import { link } from "../core/route.js";
 import { store } from "../core/store.js";
 import { Empty, Notice, Problem } from "../parts/feedback.js";
 import { Card, addressOf } from "./card.js";
 import { markOf, search, wantsKeyframes } from "./query.js";
+import { isFiltered } from "./video-filter.js";
 
 // By address, so that Back returns to the same results at the same place.
 const visits = new Map();
@@ -60,6 +62,7 @@ export function Results({ params }) {
       <div class="grid" aria-hidden="true">${Array.from({ length: 12 }, () => html`<div class="card ghost" />`)}</div>`;
   }
   const { items, coverage, found } = results;
+  const hasVideos = coverage.videos > 0 || isFiltered(params); // coverage counts only those that pass
   return html`
     ${items.length > 0 && html`<${Summary} results=${results} keyframes=${wantsKeyframes(params)} />`}
     ${
@@ -86,8 +89,8 @@ export function Results({ params }) {
             ${items.map((hit, index) => html`<${Card} key=${markOf(hit)} ...${{ hit, params, index }} />`)}
           </ol>`
         : html`<${Empty} icon="search" title="Nothing found">
-            <p>${coverage.videos ? "Remove a filter, or try other words." : "There are no videos to search yet."}</p>
-            ${!coverage.videos && html`<a class="button primary" href=${link("library")}>Add videos</a>`}
+            <p>${hasVideos ? "Remove a filter, or try other words." : "There are no videos to search yet."}</p>
+            ${!hasVideos && mayEdit() && html`<a class="button primary" href=${link("library")}>Add videos</a>`}
           <//>`
     }
     <${Problem} error=${more.error} />

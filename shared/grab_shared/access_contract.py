@@ -6,8 +6,21 @@ from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from grab_shared.contract import MAX_PAGE, VIDEO_ID, Id, Instant, Name, Request, Seconds, Shape, examples
+from grab_shared.contract import INSTANT, MAX_PAGE, VIDEO_ID, Id, Instant, Name, Request, Seconds, Shape, examples
 from grab_shared.vocabulary import Role
+
+# For examples.
+KEY = {
+    "id": "1a2f6c20b1c47d09e3f5",
+    "name": "Asset manager",
+    "role": "editor",
+    "library_ids": ["news"],
+    "requests_per_minute": 600,
+    "max_upload_size": None,
+    "created_at": INSTANT,
+    "expires_at": None,
+    "revoked_at": None,
+}
 
 
 class LibraryChange(Request):
@@ -55,6 +68,8 @@ class KeyRequest(Request):
 
 
 class Key(Shape):
+    model_config = examples(KEY)
+
     id: str
     name: str
     role: Role
@@ -67,6 +82,8 @@ class Key(Shape):
 
 
 class NewKey(Key):
+    model_config = examples(KEY | {"key": "grab_…"})
+
     key: str
     """This is the only time that it is shown. GRAB keeps only its hash."""
 
@@ -97,6 +114,8 @@ class SignRequest(Request):
 
 
 class SignedUrl(Shape):
+    model_config = examples({"url": f"/v1/videos/{VIDEO_ID}/thumbnail?time=5.0&…", "expires_at": INSTANT})
+
     url: str
     """Put the server's address before it. It needs no key, and stops working if the key that signed it does."""
     expires_at: datetime

@@ -1,7 +1,7 @@
 """The REST API's shapes, apart from those in `search_contract`. `grab --json` prints the same ones."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -20,7 +20,34 @@ from grab_shared.vocabulary import Layer, ShotDetector, Status
 
 MAX_PAGE = 1000
 MAX_METADATA_BYTES = 16_000
-VIDEO_ID = "1a2f6c1d3e90b7a44c1e"  # for examples
+
+# For examples.
+VIDEO_ID, INSTANT = "1a2f6c1d3e90b7a44c1e", "2026-03-14T09:30:00Z"
+LABELS = {"library_id": "news", "external_id": "MAM-1042", "metadata": {"series": "Harbour"}}
+VIDEO = LABELS | {
+    "id": VIDEO_ID,
+    "name": "harbour.mxf",
+    "status": "ready",
+    "layers": {"visual": "ready"},
+    "progress": 1,
+    "error": None,
+    "retryable": False,
+    "attempts": 1,
+    "duration": 92.4,
+    "width": 1920,
+    "height": 1080,
+    "frame_rate": "25",
+    "timecode": "01:00:00:00",
+    "shot_detector": "transnetv2",
+    "size": 577_500_000,
+    "origin": None,
+    "version": None,
+    "missing": False,
+    "source_id": None,
+    "date": INSTANT,
+    "created_at": INSTANT,
+    "purge_at": None,
+}
 
 Item = TypeVar("Item")
 Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
@@ -70,6 +97,14 @@ class Shape(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True, json_schema_serialization_defaults_required=True)
 
 
+def declared_examples(base: type[Shape] = Shape) -> Iterator[tuple[str, Any]]:
+    """The name of each shape that has examples, with them."""
+    for shape in base.__subclasses__():
+        if isinstance(extra := shape.model_config.get("json_schema_extra"), dict):
+            yield shape.__name__, extra["examples"]
+        yield from declared_examples(shape)
+
+
 class Request(Shape):
     # A misspelt `video_ids` must not quietly search everything.
     model_config = ConfigDict(extra="forbid")
@@ -99,6 +134,8 @@ class Page(Shape, Generic[Item]):
 
 
 class Video(Shape):
+    model_config = examples(VIDEO)
+
     id: str
     library_id: str
     name: str

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from grab_shared.contract import (
+    INSTANT,
     MAX_PAGE,
     VIDEO_ID,
     Id,
@@ -59,6 +60,19 @@ class CollectionChange(Request):
 
 
 class Collection(Shape):
+    model_config = examples(
+        {
+            "id": "1a2f6c2e77d05b3a9c48",
+            "name": "Harbour documentary",
+            "shared_with": "news",
+            "mine": True,
+            "editable": True,
+            "moments": 12,
+            "seconds": 84.5,
+            "updated_at": INSTANT,
+        }
+    )
+
     id: str
     name: str
     shared_with: str | None

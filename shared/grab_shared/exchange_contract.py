@@ -5,7 +5,21 @@ from typing import Annotated, Literal
 
 from pydantic import AnyHttpUrl, Field, StringConstraints, UrlConstraints
 
-from grab_shared.contract import MAX_PAGE, Id, Instant, Metadata, Name, Request, Shape, Storable, Video, examples
+from grab_shared.contract import (
+    INSTANT,
+    MAX_PAGE,
+    VIDEO,
+    VIDEO_ID,
+    Id,
+    Instant,
+    Metadata,
+    Name,
+    Request,
+    Shape,
+    Storable,
+    Video,
+    examples,
+)
 
 Location = Annotated[str, StringConstraints(min_length=1, max_length=4096), Storable]
 
@@ -32,6 +46,10 @@ class Arrival(VideoChange):
 
 
 class Upload(Shape):
+    model_config = examples(
+        {"id": "1a2f6c31c8a2e6f0417b", "size": 10**11, "received": 2**26, "expires_at": INSTANT, "video_id": None}
+    )
+
     id: str
     size: int
     received: int
@@ -42,6 +60,17 @@ class Upload(Shape):
 
 
 class Change(Shape):
+    model_config = examples(
+        {
+            "video_id": VIDEO_ID,
+            "library_id": "news",
+            "external_id": "MAM-1042",
+            "changed_at": INSTANT,
+            "deleted": True,
+            "video": None,
+        }
+    )
+
     video_id: str
     library_id: str
     external_id: str | None
@@ -72,6 +101,22 @@ class SourceChange(Request):
 
 
 class Source(Shape):
+    model_config = examples(
+        {
+            "id": "1a2f6c3a05f9d8b2c6e1",
+            "library_id": "news",
+            "location": "s3://archive/news/",
+            "poll_seconds": 60,
+            "paused": False,
+            "scanned_at": INSTANT,
+            "error": None,
+            "videos": 120,
+            "unindexed": 2,
+            "failed": 0,
+            "missing": 0,
+        }
+    )
+
     id: str
     library_id: str
     location: str
@@ -128,6 +173,15 @@ class Webhook(Shape):
 
 
 class NewWebhook(Webhook):
+    model_config = examples(
+        {
+            "id": "1a2f6c44e3b1a7c90d52",
+            "url": "https://assets.example.com/hooks/grab",
+            "library_ids": ["news"],
+            "secret": "whsec_…",
+        }
+    )
+
     secret: str
     """For checking signatures, as Standard Webhooks describes. This is the only time that it is shown."""
 
@@ -143,6 +197,8 @@ class Delivery(Shape):
 
 
 class Event(Shape):
+    model_config = examples({"type": "video.ready", "timestamp": INSTANT, "data": VIDEO})
+
     type: Literal["video.ready", "video.failed"]
     """A `partial` video counts as ready."""
     timestamp: datetime

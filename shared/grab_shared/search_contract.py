@@ -5,6 +5,7 @@ from typing import Annotated, Any, Generic, Self
 from pydantic import Field, StringConstraints, computed_field, model_validator
 
 from grab_shared.contract import (
+    LABELS,
     MAX_PAGE,
     VIDEO_ID,
     Id,
@@ -25,6 +26,19 @@ MAX_QUERY_LENGTH = 2000
 MAX_STEPS = 12
 MAX_MARKS = 50
 CONFIDENT = 0.5
+
+# For examples.
+FOUND = LABELS | {"video_id": VIDEO_ID, "video_name": "harbour.mxf", "thumbnail_url": thumbnail_path(VIDEO_ID, 5.5)}
+MOMENT = FOUND | {
+    "start": 4,
+    "end": 7,
+    "pivot": 5.5,
+    "score": 0.14,
+    "confidence": 0.93,
+    "confident": True,
+    "steps": [],
+    "more": [],
+}
 
 QueryText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUERY_LENGTH)]
 
@@ -171,6 +185,8 @@ class Found(Shape):
 
 
 class KeyframeHit(Keyframe, Found):
+    model_config = examples(FOUND | {"time": 5.5, "score": 0.14})
+
     score: Rounded
     """Higher is better. It compares the results of one search, and is not a probability."""
 
@@ -182,6 +198,8 @@ class Step(Shape):
 
 
 class Moment(Found):
+    model_config = examples(MOMENT)
+
     start: Rounded
     """Seconds from the video's first picture."""
     end: Rounded
@@ -221,5 +239,14 @@ class Results(Page[Item], Generic[Item]):
 
 
 class Moments(Results[Moment]):
+    model_config = examples(
+        {
+            "items": [MOMENT],
+            "next_cursor": None,
+            "coverage": {"videos": 120, "unindexed": 2, "failed": 0},
+            "found": True,
+        }
+    )
+
     found: bool | None
     """Whether any moment on this page is `confident`. False on a first page means that it is probably not there."""

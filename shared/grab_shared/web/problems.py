@@ -10,7 +10,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from grab_shared.contract import Shape, explain_faults
+from grab_shared.contract import Shape, declared_examples, examples, explain_faults
 from grab_shared.errors import (
     ConflictError,
     ForbiddenError,
@@ -53,6 +53,15 @@ log = logging.getLogger(__name__)
 
 
 class Problem(Shape):
+    model_config = examples(
+        {
+            "type": "about:blank",
+            "title": "Forbidden",
+            "status": 403,
+            "detail": "This needs the role editor. Ask an admin.",
+        }
+    )
+
     type: str = "about:blank"
     title: str
     status: int
@@ -78,11 +87,29 @@ def problem_for(error: GrabError) -> Response:
 
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """The errors that a route can give, for its OpenAPI entry."""
-    content = {MEDIA_TYPE: {"schema": Problem.model_json_schema(mode="serialization")}}
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     return {status: {"description": MEANINGS[status], "content": content} for status in statuses}
 
 
+def _complete_document(app: FastAPI) -> None:
+    """Adds the one `Problem` that all errors refer to, and puts back the nulls that FastAPI drops from examples."""
+    generate = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        document = generate()
+        schemas = document.setdefault("components", {}).setdefault("schemas", {})
+        schemas["Problem"] = Problem.model_json_schema(mode="serialization")
+        for name, bodies in declared_examples():
+            if name in schemas:
+                schemas[name]["examples"] = bodies
+        return document
+
+    app.openapi = openapi  # type: ignore[method-assign]
+
+
 def answer_errors_with_problems(app: FastAPI) -> None:
+    _complete_document(app)
+
     @app.exception_handler(GrabError)
     async def ours(_: Request, error: GrabError) -> Response:
         return problem_for(error)

@@ -12,8 +12,11 @@ from grab_shared.web.problems import problems
 
 router = APIRouter(prefix="/v1", tags=["Exports"], responses=problems(400, 404, 409, 413))
 
+# A generated client reads every reply as the first type that it knows, and would parse an EDL as OTIO's JSON.
+FILES = binary("application/octet-stream", *MEDIA_TYPES.values())
 
-@router.post("/exports", response_class=Response, responses=binary(*MEDIA_TYPES.values()), openapi_extra=VIEWER)
+
+@router.post("/exports", response_class=Response, responses=FILES, openapi_extra=VIEWER)
 def export_moments(request: ExportRequest, backend: TheBackend, who: Who) -> StreamingResponse:
     """The moments end to end, as a sequence that points at their source files, a table, or a ZIP of clips.
 

@@ -1,6 +1,6 @@
 """What is inside one indexed video."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
@@ -11,7 +11,7 @@ from grab_gateway.downloads import binary, send_file
 from grab_shared.contract import MAX_PAGE, Keyframe, Page, Seconds, Shot
 from grab_shared.web.problems import problems
 
-router = APIRouter(prefix="/v1/videos/{video_id}", tags=["Pictures"], responses=problems(404, 409, 416))
+router = APIRouter(prefix="/v1/videos/{video_id}", tags=["Pictures"], responses=problems(404, 409))
 
 After = Annotated[Seconds | None, Query(description=CURSOR)]
 Time = Annotated[Seconds, Query(description="Seconds from the video's first picture.")]
@@ -19,6 +19,12 @@ Time = Annotated[Seconds, Query(description="Seconds from the video's first pict
 
 class Jpeg(Response):
     media_type = "image/jpeg"
+
+
+def in_ranges(*media_types: str) -> dict[int | str, dict[str, Any]]:
+    """The OpenAPI entry of a reply from `send_file`."""
+    whole = binary(*media_types)
+    return whole | {206: whole[200] | {"description": "The part that `Range` asked for."}} | problems(416)
 
 
 @router.get("/shots", openapi_extra=VIEWER)
@@ -35,21 +41,21 @@ def list_keyframes(
     return backend.catalog.keyframes(video, limit, cursor)
 
 
-@router.get("/thumbnail", response_class=Jpeg, openapi_extra=VIEWER)
+@router.get("/thumbnail", response_class=Response, responses=binary(Jpeg.media_type), openapi_extra=VIEWER)
 def get_thumbnail(video: IndexedVideo, backend: TheBackend, time: Time) -> Jpeg:
     """A small picture of the nearest keyframe in the same shot. It is stored, so it works without the file."""
     video.check_time(time)
     return Jpeg(backend.catalog.thumbnail(video, time))
 
 
-@router.get("/frame", response_class=Jpeg, openapi_extra=VIEWER)
+@router.get("/frame", response_class=Response, responses=binary(Jpeg.media_type), openapi_extra=VIEWER)
 def get_frame(video: IndexedVideo, backend: TheBackend, time: Time) -> Jpeg:
     """The exact picture on screen at a time, at full size. It is decoded from the video's file."""
     video.check_time(time)
     return Jpeg(backend.darkroom.frame(video, time))
 
 
-@router.get("/filmstrip", response_class=Response, responses=binary(Jpeg.media_type), openapi_extra=VIEWER)
+@router.get("/filmstrip", response_class=Response, responses=in_ranges(Jpeg.media_type), openapi_extra=VIEWER)
 def get_filmstrip(
     video: IndexedVideo,
     span: TheSpan,

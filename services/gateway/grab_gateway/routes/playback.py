@@ -8,6 +8,7 @@ from grab_gateway.access.rules import VIEWER, Who
 from grab_gateway.backend import IndexedVideo, TheBackend, TheSpan
 from grab_gateway.downloads import binary, send_file
 from grab_gateway.file_names import clip_name
+from grab_gateway.routes.pictures import in_ranges
 from grab_shared.access_contract import Action
 from grab_shared.edit_contract import Playback
 from grab_shared.errors import ConflictError
@@ -15,7 +16,7 @@ from grab_shared.media.transcode import SEGMENT_SECONDS, segments
 from grab_shared.timebase import Timebase
 from grab_shared.web.problems import problems
 
-router = APIRouter(prefix="/v1/videos/{video_id}", tags=["Playback"], responses=problems(404, 409, 416))
+router = APIRouter(prefix="/v1/videos/{video_id}", tags=["Playback"], responses=problems(404, 409))
 
 PLAYLIST, SEGMENT, ANY_FILE = "application/vnd.apple.mpegurl", "video/mp2t", "application/octet-stream"
 
@@ -40,7 +41,7 @@ def get_playback(video: IndexedVideo, backend: TheBackend) -> Playback:
 
 
 @router.get(
-    "/file", response_class=Response, responses=binary("video/mp4", "video/webm", ANY_FILE), openapi_extra=VIEWER
+    "/file", response_class=Response, responses=in_ranges("video/mp4", "video/webm", ANY_FILE), openapi_extra=VIEWER
 )
 def get_file(video: IndexedVideo, backend: TheBackend, who: Who, request: Request) -> StreamingResponse:
     """The original, whole or by `Range`."""
@@ -59,7 +60,7 @@ def get_proxy_playlist(video: IndexedVideo) -> Response:
     return Response("\n".join([*lines, "#EXT-X-ENDLIST\n"]), media_type=PLAYLIST)
 
 
-@router.get("/proxy/{number}.ts", response_class=Response, responses=binary(SEGMENT), openapi_extra=VIEWER)
+@router.get("/proxy/{number}.ts", response_class=Response, responses=in_ranges(SEGMENT), openapi_extra=VIEWER)
 def get_proxy_segment(
     video: IndexedVideo, number: NonNegativeInt, backend: TheBackend, who: Who, request: Request
 ) -> StreamingResponse:
@@ -68,7 +69,7 @@ def get_proxy_segment(
     return send_file(request, backend.darkroom.segment(video, number), SEGMENT)
 
 
-@router.get("/clip", response_class=Response, responses=binary("video/mp4"), openapi_extra=VIEWER)
+@router.get("/clip", response_class=Response, responses=in_ranges("video/mp4"), openapi_extra=VIEWER)
 def get_clip(video: IndexedVideo, span: TheSpan, backend: TheBackend, who: Who, request: Request) -> StreamingResponse:
     """An MP4 at full size with stereo sound, of up to an hour.
 

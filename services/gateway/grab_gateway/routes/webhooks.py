@@ -1,6 +1,6 @@
 """Hearing when a video is ready or has failed."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 
 from grab_gateway.access.rules import ADMIN, Who
 from grab_gateway.backend import Cursor, Limit, TheBackend
@@ -12,7 +12,7 @@ router = APIRouter(prefix="/v1/webhooks", tags=["Webhooks"], responses=problems(
 events = APIRouter(tags=["Webhooks"])
 
 
-@events.post("video")
+@events.post("video", response_class=Response, responses={"default": {"description": "It is sent again later."}})
 def video_event(event: Event) -> None:
     """Signed as Standard Webhooks describes. Answer with any 2xx within ten seconds, or it is sent again."""
 

@@ -22,7 +22,8 @@ DRAWN = """selector => {
   window.drawn = new Promise((resolve) => {
     const look = (began) => requestAnimationFrame(() => {
       const pictures = [...document.querySelectorAll(`${selector} img`)].filter(inView);
-      const done = document.querySelector(selector) !== old && pictures.length && pictures.every((it) => it.complete);
+      const isNew = document.querySelector(selector) !== old;
+      const done = isNew && pictures.length && pictures.every((picture) => picture.complete);
       done ? setTimeout(() => resolve(performance.now() - began)) : look(began);
     });
     for (const type of ["keydown", "click"]) addEventListener(type, (event) => look(event.timeStamp), { once: true });

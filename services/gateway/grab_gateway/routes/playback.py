@@ -46,7 +46,8 @@ def get_playback(video: IndexedVideo, backend: TheBackend) -> Playback:
 def get_file(video: IndexedVideo, backend: TheBackend, who: Who, request: Request) -> StreamingResponse:
     """The original, whole or by `Range`."""
     media_type = (backend.darkroom.tracks(video).browser_type or ANY_FILE).partition(";")[0]
-    backend.audit(who, Action.VIDEO_DOWNLOADED if "range" not in request.headers else Action.VIDEO_PLAYED, video)
+    is_a_player = request.headers.get("sec-fetch-dest") == "video" and "authorization" not in request.headers
+    backend.audit(who, Action.VIDEO_PLAYED if is_a_player else Action.VIDEO_DOWNLOADED, video)
     return send_file(request, backend.catalog.source(video).open("rb"), media_type)
 
 

@@ -3,9 +3,10 @@
 from fastapi import APIRouter
 
 from grab_gateway.access.rules import ADMIN, EDITOR, OPERATOR, CallerScope, Who
-from grab_gateway.backend import TheBackend
+from grab_gateway.backend import IdempotencyKey, TheBackend
 from grab_shared.contract import Id, Page, Video
 from grab_shared.exchange_contract import DryRun, Registration, Retried, Source, SourceChange, SourceRequest
+from grab_shared.receipts import Receipt
 from grab_shared.web.problems import problems
 
 router = APIRouter(prefix="/v1/sources", tags=["Sources"], responses=problems(400, 404, 409, 413))
@@ -54,9 +55,18 @@ def retry_source(source_id: Id, backend: TheBackend, scope: CallerScope) -> Retr
 
 
 @router.post("/{source_id}/files", status_code=202, openapi_extra=EDITOR)
-def register_file(source_id: Id, registration: Registration, backend: TheBackend, scope: CallerScope) -> Video:
+def register_file(
+    source_id: Id,
+    registration: Registration,
+    backend: TheBackend,
+    who: Who,
+    scope: CallerScope,
+    idempotency_key: IdempotencyKey = None,
+) -> Video:
     """Adds one file now, without waiting for a scan. Sent again, it gives the same video. A deleted one comes back."""
-    return backend.catalog.video(backend.sources.register(source_id, registration, scope), scope)
+    request = f"{source_id} {registration.model_dump_json()}"
+    receipt = Receipt(who.id, idempotency_key, request) if idempotency_key else None
+    return backend.catalog.video(backend.sources.register(source_id, registration, scope, receipt), scope)
 
 
 @router.delete("/{source_id}", status_code=204, openapi_extra=OPERATOR)

@@ -7,7 +7,7 @@ from base64 import b64encode
 from pathlib import Path
 
 from fastapi import FastAPI
-from fastapi.responses import HTMLResponse
+from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
 WEB = Path(__file__).with_name("web")
@@ -24,6 +24,9 @@ def serve_web_app(app: FastAPI) -> None:
     )
     headers = {"Content-Security-Policy": policy, "Referrer-Policy": "no-referrer"}
     app.add_api_route("/", lambda: HTMLResponse(page, headers=headers), include_in_schema=False)
+    # Browsers ask for the icon again at each change of address, just as a search is being answered.
+    lasting = {"Cache-Control": "max-age=86400"}
+    app.add_api_route("/app/icon.svg", lambda: FileResponse(WEB / "icon.svg", headers=lasting), include_in_schema=False)
     mimetypes.add_type("text/javascript", ".mjs")
     app.mount("/app", StaticFiles(directory=WEB))
     app.mount("/lib", StaticFiles(packages=[("grab_web_libraries", ".")]))

@@ -20,7 +20,7 @@ export function Preview({ moment, children }) {
   }
   return html`
     <div class="preview" onPointerMove=${move} onPointerLeave=${() => setShare(null)}>
-      <img src=${moment.thumbnail_url} alt="" loading="lazy" draggable=${false} />
+      <img src=${moment.thumbnail_url} alt="" loading="lazy" decoding="async" draggable=${false} />
       ${
         strip &&
         share !== null &&

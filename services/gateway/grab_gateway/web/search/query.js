@@ -3,7 +3,7 @@
 import { post } from "../core/api.js";
 import { videoFilter } from "./video-filter.js";
 
-const PAGE = 24;
+const PAGE = 20; // the server finds 24 at first, and a page that needs more takes half as long again
 const PICTURE_SIDE = 224; // what the encoder sees
 
 /** A moment or a keyframe, as an address names it. */

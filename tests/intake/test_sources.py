@@ -87,6 +87,15 @@ def test_no_scan_revives_a_deleted_video_but_registering_does(site, folder, purg
     assert [(video["status"], video["metadata"]) for video in source.scan().values()] == [("ready", {"a": 1})]
 
 
+def test_clearing_away_a_duplicate_leaves_its_twin(site, folder):
+    first, _ = (coloured(folder / name, "red") for name in ("a.mp4", "b.mp4"))
+    source = Watched(site, folder)
+    videos = source.scan()
+    site.delete(f"/v1/videos/{videos['a.mp4']['id']}")
+    first.unlink()
+    assert source.scan() == {"b.mp4": videos["b.mp4"]}
+
+
 def test_a_second_scan_queues_nothing_and_a_registration_sent_again_undoes_nothing(site, folder):
     coloured(folder / "a.mp4", "red")
     source = Watched(site, folder)

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from sqlalchemy.orm import aliased
-from sqlmodel import Session, col, delete, select, update
+from sqlmodel import Session, col, delete, func, select, update
 
 from grab_shared.changes import note_change
 from grab_shared.jobs import BACKLOG, inspection
@@ -34,7 +34,8 @@ def move(session: Session, library_id: str, files: dict[str, SourceFile]) -> Non
 def keep_deleted(session: Session, newcomer: VideoRow) -> list[str]:
     """A scan has found bytes that were deleted from this library, and that no other video has. They stay deleted."""
     same = (VideoRow.library_id == newcomer.library_id, VideoRow.sha256 == newcomer.sha256, VideoRow.id != newcomer.id)
-    was_deleted = session.exec(select(VideoRow.id).where(*same, ~LIVE, col(VideoRow.source_id).is_not(None))).first()
+    deleted_before = (col(VideoRow.deleted_at) < newcomer.created_at, col(VideoRow.source_id).is_not(None))
+    was_deleted = session.exec(select(VideoRow.id).where(*same, *deleted_before)).first()
     is_wanted = session.exec(select(VideoRow.id).where(*same, LIVE)).first()
     return purge(session, newcomer) if was_deleted and not is_wanted else []
 
@@ -55,6 +56,8 @@ def reunite(session: Session, library_id: str, sha256: str | None = None) -> lis
         select(lost, VideoRow)
         .join(VideoRow, (col(VideoRow.sha256) == lost.sha256) & (col(VideoRow.library_id) == lost.library_id))
         .where(lost.library_id == library_id, col(lost.missing), col(VideoRow.inspected), *is_newcomer)
+        # A copy that was there already is a video in its own right, and deleting its twin must not take it along.
+        .where(col(VideoRow.created_at) > func.coalesce(lost.deleted_at, lost.created_at))
         .where(lost.sha256 == sha256 if sha256 else col(lost.sha256).is_not(None))
         .order_by(col(lost.name) != VideoRow.name, col(lost.deleted_at).is_not(None), col(lost.id))
     )

@@ -12,7 +12,7 @@ from grab_shared.media.still import read_picture
 from grab_shared.principal import ADMIN_ID, Principal
 from grab_shared.search_contract import Moments, SearchRequest
 from grab_shared.trash import Trash
-from grab_shared.vocabulary import Role, ShotDetector, Status
+from grab_shared.vocabulary import DEFAULT_LIBRARY, Role, ShotDetector, Status
 
 
 class LocalClient:
@@ -38,7 +38,7 @@ class LocalClient:
         if (encoder := self.wiring.switchover.status()).remaining:
             say(f"Searches use {encoder.serving} while {encoder.wanted} has {count(encoder.remaining, 'video')} to go.")
 
-    def register(self, findings: Findings, library_id: str, revive: bool = True) -> list[str]:
+    def register(self, findings: Findings, library_id: str = DEFAULT_LIBRARY, revive: bool = True) -> list[str]:
         ids = self.wiring.intake.add_files(library_id, findings.files, revive)
         present = set(ids)
         for place in findings.places:

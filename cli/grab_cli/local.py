@@ -9,19 +9,17 @@ from grab_cli.terminal import count, say
 from grab_cli.wiring import Wiring
 from grab_shared.contract import Page, Video
 from grab_shared.media.still import read_picture
-from grab_shared.principal import ADMIN_ID, Principal
+from grab_shared.principal import Principal
 from grab_shared.search_contract import Moments, SearchRequest
 from grab_shared.trash import Trash
-from grab_shared.vocabulary import DEFAULT_LIBRARY, Role, ShotDetector, Status
+from grab_shared.vocabulary import DEFAULT_LIBRARY, ShotDetector, Status
 
 
 class LocalClient:
     def __init__(self, wiring: Wiring) -> None:
         self.wiring = wiring
         self.scope = wiring.catalog.all_libraries()
-        self.admin = Principal(
-            ADMIN_ID, "Admin", dict.fromkeys(self.scope.library_ids, Role.ADMIN), runs_installation=True
-        )
+        self.admin = Principal.admin_of(self.scope.library_ids)
 
     @contextmanager
     def indexing(self, findings: Findings, retry: bool, library: str | None = None) -> Iterator[list[str]]:

@@ -74,9 +74,7 @@ class RemoteClient:
         yield ids
 
     def page_of_videos(self, cursor: str | None, ids: Sequence[str] | None) -> Page[Video]:
-        asked = {"limit": MAX_PAGE, "cursor": cursor, "id": ids}
-        reply = self.call("GET", "v1/videos", params={name: value for name, value in asked.items() if value})
-        return Page[Video].model_validate_json(reply.content)
+        return self.get(Page[Video], "v1/videos", limit=MAX_PAGE, cursor=cursor, id=ids)
 
     def remove(self, video_id: str, purge: bool = False) -> None:
         self.call("DELETE", f"v1/videos/{video_id}", params={"purge": purge})

@@ -31,7 +31,7 @@ from grab_shared.tables import (
     installation,
 )
 from grab_shared.timebase import Timebase
-from grab_shared.visibility import LIVE, RESTORABLE, in_scope, passing, visible
+from grab_shared.visibility import LIBRARY_IDS, LIVE, RESTORABLE, in_scope, passing, visible
 from grab_shared.vocabulary import SEARCHABLE, Layer, MediaInfo, Readiness, Scope, Span, Status
 
 Item = TypeVar("Item")
@@ -106,7 +106,7 @@ class Catalog:
 
     def all_libraries(self) -> Scope:
         with self.database.read() as session:
-            return Scope(frozenset(session.exec(select(LibraryRow.id).where(~col(LibraryRow.retired)))))
+            return Scope(frozenset(session.exec(LIBRARY_IDS)))
 
     def state(self) -> State:
         with self.database.read() as session:

@@ -1,8 +1,9 @@
 """Who is asking, and what they may do."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Self
 
 from grab_shared.errors import ForbiddenError, InvalidRequestError, NotFoundError
 from grab_shared.vocabulary import Role, Scope
@@ -22,6 +23,11 @@ class Principal:
     requests_per_minute: int | None = None
     max_upload_size: int | None = None
     expires_at: datetime | None = None
+
+    @classmethod
+    def admin_of(cls, library_ids: Iterable[str]) -> Self:
+        """The installation's admin, given all its libraries."""
+        return cls(ADMIN_ID, "Admin", dict.fromkeys(library_ids, Role.ADMIN), runs_installation=True)
 
     def scope(self, least: Role) -> Scope:
         return Scope(frozenset(library for library, role in self.roles.items() if role.rank >= least.rank))

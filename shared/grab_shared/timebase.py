@@ -30,7 +30,7 @@ class Timebase:
         parts = re.fullmatch(r"(\d+):(\d+):(\d+)([:;.])(\d+)", timecode)
         if not parts:
             return cls(rate)
-        counter = cls(rate, drop_frame=parts[4] != ":" and rate / NTSC in (30, 60))
+        counter = cls(rate, drop_frame=parts[4] != ":" and can_drop_frames(rate))
         minutes = 60 * int(parts[1]) + int(parts[2])
         label = (60 * minutes + int(parts[3])) * counter.nominal + int(parts[5])
         return cls(rate, counter.drop_frame, max(label - counter._dropped * (minutes - minutes // 10), 0))
@@ -71,6 +71,10 @@ class Timebase:
         seconds, frames = divmod(label, self.nominal)
         clock = f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
         return f"{clock}{';' if self.drop_frame else ':'}{frames:02}"
+
+
+def can_drop_frames(rate: Fraction) -> bool:
+    return rate / NTSC in (30, 60)
 
 
 def countable_rate(rate: Fraction) -> Fraction:

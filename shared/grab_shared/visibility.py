@@ -8,9 +8,10 @@ from sqlalchemy import ColumnElement, and_
 from sqlmodel import col, func, select
 
 from grab_shared.contract import VideoFilter, tags_of
-from grab_shared.tables import ContentRow, TagRow, VideoRow
+from grab_shared.tables import ContentRow, LibraryRow, TagRow, VideoRow
 from grab_shared.vocabulary import Scope
 
+LIBRARY_IDS = select(LibraryRow.id).where(~col(LibraryRow.retired))
 LIVE = col(VideoRow.deleted_at).is_(None)
 RESTORABLE = col(VideoRow.purge_at).is_not(None)
 

@@ -58,15 +58,15 @@ class Darkroom:
         return self._made(video, f"{number}.ts", self.for_proxies, partial(write_segment, frames=frames[number]))
 
     def clip(self, video: Indexed, span: Span) -> IO[bytes]:
-        self.check_clip(video, span)
+        _check_length(span)
         # All of its sound is read before there is any progress to report.
         return self._made(
             video, f"{span.start!r}-{span.end!r}.mp4", self.for_clips, partial(write_clip, span=span), span.seconds
         )
 
     def check_clip(self, video: Indexed, span: Span) -> None:
-        if span.seconds > MAX_CLIP_SECONDS:
-            raise InvalidRequestError(f"A clip can last {MAX_CLIP_SECONDS // 60} minutes. Ask for it in parts.")
+        """Refuses what `clip` would, without making it."""
+        _check_length(span)
         self.catalog.source(video)
 
     def sweep(self) -> float:
@@ -104,3 +104,8 @@ class Darkroom:
 
     def _patience(self, video: Indexed) -> float:
         return self.timeout + (0 if video.media.seekable else video.media.duration * SLOWEST_DECODE)
+
+
+def _check_length(span: Span) -> None:
+    if span.seconds > MAX_CLIP_SECONDS:
+        raise InvalidRequestError(f"A clip can last {MAX_CLIP_SECONDS // 60} minutes. Ask for it in parts.")

@@ -9,11 +9,18 @@ from fastapi import HTTPException, Request
 from fastapi.responses import StreamingResponse
 
 from grab_shared.files import chunks_of
+from grab_shared.web.problems import problems
 
 
 def binary(*media_types: str) -> dict[int | str, dict[str, Any]]:
     """The OpenAPI entry of a reply that is a file."""
     return {200: {"content": {each: {"schema": {"type": "string", "format": "binary"}} for each in media_types}}}
+
+
+def in_ranges(*media_types: str) -> dict[int | str, dict[str, Any]]:
+    """The OpenAPI entry of a reply from `send_file`."""
+    whole = binary(*media_types)
+    return whole | {206: whole[200] | {"description": "The part that `Range` asked for."}} | problems(416)
 
 
 def attachment(name: str) -> dict[str, str]:

@@ -5,16 +5,16 @@ from collections.abc import Collection
 from hashlib import sha256
 
 from sqlalchemy import bindparam
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from grab_shared.errors import NotSignedInError
 from grab_shared.principal import ADMIN_ID, Principal
 from grab_shared.settings import Settings
-from grab_shared.tables import KeyRow, LibraryRow, now
+from grab_shared.tables import KeyRow, now
+from grab_shared.visibility import LIBRARY_IDS
 from grab_shared.vocabulary import Role
 
 EVERY_LIBRARY = "*"
-_LIBRARIES = select(LibraryRow.id).where(~col(LibraryRow.retired))
 _KEY = select(KeyRow).where(KeyRow.digest == bindparam("digest"))
 
 
@@ -33,15 +33,13 @@ class Directory:
             return self.by_id(session, ADMIN_ID)
         return self._holder(session, session.exec(_KEY, params={"digest": given}).first())
 
-    def by_id(
-        self, session: Session, principal_id: str, name: str = "Admin", groups: Collection[str] = ()
-    ) -> Principal:
+    def by_id(self, session: Session, principal_id: str, name: str = "", groups: Collection[str] = ()) -> Principal:
         kind, _, key_id = principal_id.partition(":")
         if kind == "key":
             return self._holder(session, session.get(KeyRow, key_id))
-        libraries = session.exec(_LIBRARIES).all()
+        libraries = session.exec(LIBRARY_IDS).all()
         if principal_id == ADMIN_ID:
-            return Principal(ADMIN_ID, name, dict.fromkeys(libraries, Role.ADMIN), runs_installation=True)
+            return Principal.admin_of(libraries)
 
         mapped = {group: grant for group, grant in self.settings.oidc_groups.items() if group in groups}
         grants = sorted(mapped.values(), key=lambda grant: grant.role.rank)  # so that the highest is the one kept
@@ -67,7 +65,7 @@ class Directory:
         return Principal(
             f"key:{key.id}",
             key.name,
-            {library: Role(key.role) for library in session.exec(_LIBRARIES) if library in key.library_ids},
+            {library: Role(key.role) for library in session.exec(LIBRARY_IDS) if library in key.library_ids},
             requests_per_minute=key.requests_per_minute or self.settings.requests_per_minute,
             max_upload_size=key.max_upload_size,
             expires_at=key.expires_at,

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from grab_shared.edit_contract import ExportRequest, NotedMark
 from grab_shared.errors import InvalidRequestError
-from grab_shared.timebase import NTSC, Timebase, countable_rate
+from grab_shared.timebase import NTSC, Timebase, can_drop_frames, countable_rate
 from grab_shared.vocabulary import MediaInfo, Span
 
 SMPTE_RATES = [*map(Fraction, (24, 25, 30, 48, 50, 60)), *(whole * NTSC for whole in (24, 30, 60))]
@@ -72,8 +72,7 @@ def lay_out(name: str, moments: list[tuple[Footage, NotedMark]], request: Export
 
 def _timebase(first: Timebase, request: ExportRequest) -> Timebase:
     rate = countable_rate(Fraction(request.rate)) if request.rate else _nearest_standard(first.rate)
-    can_drop = rate / NTSC in (30, 60)
-    if request.drop_frame and not can_drop:
+    if request.drop_frame and not can_drop_frames(rate):
         raise InvalidRequestError("Drop-frame counting is only for a rate of 29.97 or 59.94.")
     drop_frame = first.drop_frame if request.drop_frame is None else request.drop_frame
     return Timebase.starting_at(rate, STARTS_AT.format(";" if drop_frame else ":"))

@@ -1,13 +1,13 @@
 """What is inside one indexed video."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from grab_gateway.access.rules import VIEWER
 from grab_gateway.backend import CURSOR, IndexedVideo, Limit, TheBackend, TheSpan
-from grab_gateway.downloads import binary, send_file
+from grab_gateway.downloads import binary, in_ranges, send_file
 from grab_shared.contract import MAX_PAGE, Keyframe, Page, Seconds, Shot
 from grab_shared.web.problems import problems
 
@@ -19,12 +19,6 @@ Time = Annotated[Seconds, Query(description="Seconds from the video's first pict
 
 class Jpeg(Response):
     media_type = "image/jpeg"
-
-
-def in_ranges(*media_types: str) -> dict[int | str, dict[str, Any]]:
-    """The OpenAPI entry of a reply from `send_file`."""
-    whole = binary(*media_types)
-    return whole | {206: whole[200] | {"description": "The part that `Range` asked for."}} | problems(416)
 
 
 @router.get("/shots", openapi_extra=VIEWER)

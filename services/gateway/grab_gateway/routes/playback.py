@@ -6,9 +6,8 @@ from pydantic import NonNegativeInt
 
 from grab_gateway.access.rules import VIEWER, Who
 from grab_gateway.backend import IndexedVideo, TheBackend, TheSpan
-from grab_gateway.downloads import binary, send_file
+from grab_gateway.downloads import binary, in_ranges, send_file
 from grab_gateway.file_names import clip_name
-from grab_gateway.routes.pictures import in_ranges
 from grab_shared.access_contract import Action
 from grab_shared.edit_contract import Playback
 from grab_shared.errors import ConflictError

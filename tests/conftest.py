@@ -49,6 +49,7 @@ def environment(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("GRAB_DATA", str(tmp_path_factory.mktemp("default") / "data"))
         patch.setenv("GRAB_TRANSNET_WEIGHTS", str(transnet_weights()))
+        patch.setenv("GRAB_LAYERS", "visual")  # a test of the others turns them on
         patch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
         yield
 

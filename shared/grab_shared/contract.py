@@ -28,7 +28,9 @@ VIDEO = LABELS | {
     "id": VIDEO_ID,
     "name": "harbour.mxf",
     "status": "ready",
-    "layers": {"visual": "ready"},
+    "layers": {"visual": "ready", "speech": "indexing", "text": "queued"},
+    "layer_progress": {"visual": 1, "speech": 0.4, "text": 0},
+    "layer_errors": {},
     "progress": 1,
     "error": None,
     "retryable": False,
@@ -142,9 +144,12 @@ class Video(Shape):
     """The file's name."""
     status: Status
     layers: dict[Layer, Status]
-    """The status of each kind of index. `status` is that of `visual`."""
+    """The status of each layer that is on, or was indexed while it was. `status` is that of `visual`."""
+    layer_progress: dict[Layer, Rounded] = {}
+    layer_errors: dict[Layer, str] = {}
+    """Why a layer is `failed` or `partial`."""
     progress: Rounded
-    """How much of the indexing is done, from 0 to 1."""
+    """How much of the pictures' indexing is done, from 0 to 1."""
     error: str | None
     """Why it is `failed`, or where a `partial` one ends."""
     retryable: bool
@@ -183,9 +188,9 @@ class Video(Shape):
 class Job(Shape):
     """A piece of a video's indexing that is still to do."""
 
-    kind: str = Field(examples=["inspect", "scan", "publish"])
+    kind: str = Field(examples=["inspect", "scan", "publish", "subtitles", "read", "publish_words"])
     start: Rounded
-    """Where the stretch that a `scan` covers begins."""
+    """Where the stretch that a `scan` or a `read` covers begins."""
     end: Rounded | None
     """Null for the video's end."""
     running: bool
@@ -208,6 +213,14 @@ class Shot(Shape):
     start: Rounded
     end: Rounded
     """The next shot's start, or the video's end."""
+
+
+class Line(Shape):
+    """A sentence or a subtitle, or a line of text for as long as it is on screen."""
+
+    start: Rounded
+    end: Rounded
+    text: str
 
 
 class Keyframe(Shape):

@@ -20,7 +20,7 @@ from grab_shared.contract import (
     examples,
     thumbnail_path,
 )
-from grab_shared.vocabulary import Lengths, Method, Rerank, Span
+from grab_shared.vocabulary import Layer, Lengths, Method, Rerank, Span
 
 MAX_QUERY_LENGTH = 2000
 MAX_STEPS = 12
@@ -37,6 +37,7 @@ MOMENT = FOUND | {
     "confidence": 0.93,
     "confident": True,
     "steps": [],
+    "why": [{"layer": "visual", "start": 4, "end": 7, "text": None, "matched": []}],
     "more": [],
 }
 
@@ -63,7 +64,10 @@ class Mark(Shape):
 
 class Description(Request):
     query: QueryText | None = None
-    """What can be seen, in any language. Several sentences are a story, whose steps are found in order."""
+    """What is seen, said or written, in any language. Several sentences are a story, whose steps are found in order.
+
+    In a search for moments, a phrase in quotes must be said or shown.
+    """
     steps: list[QueryText] | None = Field(None, min_length=1, max_length=MAX_STEPS)
     """In place of `query`: a story that you have split yourself. No step is split again."""
     method: Method | None = None
@@ -127,6 +131,8 @@ class SearchRequest(LengthLimits, KeyframeRequest):
     """Leave out moments whose `confidence` is lower. It needs a calibrated encoder."""
     group_by_video: bool = False
     """List each video once, by its best moment, with its others under `more`."""
+    layers: list[Layer] = Field(list(Layer), min_length=1, max_length=len(Layer))
+    """Where to look: in the pictures, in what is said, and in what is written on screen."""
 
 
 class LocalizeRequest(LengthLimits, Description):
@@ -197,6 +203,18 @@ class Step(Shape):
     end: Rounded
 
 
+class Reason(Shape):
+    """Something in a moment that matches the query."""
+
+    layer: Layer
+    start: Rounded
+    end: Rounded
+    text: str | None
+    """What is said or written there, with the words around it. Null for `visual`."""
+    matched: list[str]
+    """The parts of `text` that match, as `text` spells them, in order."""
+
+
 class Moment(Found):
     model_config = examples(MOMENT)
 
@@ -214,6 +232,8 @@ class Moment(Found):
     """Whether `confidence` is 0.5 or more. Show the others as weak matches, and not as finds."""
     steps: list[Step]
     """Where each step of a story is, in order. Empty for one step, with `abts`, and if it is too brief to divide."""
+    why: list[Reason]
+    """The strongest first."""
     more: list["Moment"]
     """With `group_by_video`, this video's other leading moments. Search it alone for all of them."""
 

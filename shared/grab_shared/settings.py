@@ -22,7 +22,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, Settin
 
 from grab_shared.errors import GrabError
 from grab_shared.models import MODELS
-from grab_shared.vocabulary import Method, Rerank, Role
+from grab_shared.vocabulary import Layer, Method, Rerank, Role
 
 
 def _split(value: object) -> object:
@@ -40,6 +40,10 @@ def _known_encoder(name: str) -> str:
     if name not in MODELS:
         raise ValueError(f"the encoders are {', '.join(MODELS)}")
     return name
+
+
+def _with_pictures(layers: tuple[Layer, ...]) -> tuple[Layer, ...]:
+    return tuple(layer for layer in Layer if layer == Layer.VISUAL or layer in layers)
 
 
 def _postgres_url(url: SecretStr) -> SecretStr:
@@ -120,7 +124,10 @@ class Settings(BaseSettings):
     preload_encoders: Annotated[tuple[EncoderName, ...], NoDecode, Commas] = ()
     default_rerank: Rerank = Rerank.AUTO
     default_method: Method = Method.AUTO
-    layers: Annotated[tuple[Literal["visual", "speech", "text"], ...], NoDecode, Commas] = ("visual",)
+    layers: Annotated[tuple[Layer, ...], NoDecode, Commas, AfterValidator(_with_pictures)] = tuple(Layer)
+    speech_model: str | None = None  # unset, a library keeps the one that it has
+    speech_weights: Place | None = None
+    speech_language: str | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     encoder_weights: Place | None = None
     transnet_weights: Place | None = None

@@ -30,7 +30,14 @@ class Readiness(StrEnum):
 
 
 class Layer(StrEnum):
+    """What is seen, what is said, and what is written on screen."""
+
     VISUAL = "visual"
+    SPEECH = "speech"
+    TEXT = "text"
+
+
+WORD_LAYERS = (Layer.SPEECH, Layer.TEXT)
 
 
 class ShotDetector(StrEnum):
@@ -98,6 +105,21 @@ class Span(NamedTuple):
     @property
     def seconds(self) -> float:
         return self.end - self.start
+
+
+class Word(NamedTuple):
+    offset: int  # where it begins in its passage's text
+    start: float
+    end: float
+
+
+class Passage(NamedTuple):
+    """A sentence or a subtitle, or a line of text for as long as it is on screen."""
+
+    start: float
+    end: float
+    text: str
+    words: tuple[Word, ...] = ()  # if their own times are known
 
 
 class Lengths(NamedTuple):

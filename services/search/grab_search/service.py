@@ -158,5 +158,6 @@ def _moment(ranked: Ranked, video: Listing, texts: Sequence[str]) -> Moment:
         confidence=confidence,
         confident=None if confidence is None else confidence >= CONFIDENT,
         steps=[Step(text=text, start=start, end=end) for text, (start, end) in zip(texts, located.steps, strict=False)],
+        why=[],
         more=[_moment(other, video, texts) for other in more],
     )

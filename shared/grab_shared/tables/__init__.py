@@ -17,9 +17,11 @@ from grab_shared.tables.videos import (
     VideoRow,
     installation,
 )
+from grab_shared.tables.words import ExcerptRow, PassageRow
 
 __all__ = [
-    "AllowanceRow", "AuditRow", "CollectionRow", "ContentRow", "DeliveryRow", "InstallationRow", "JobKind", "JobRow",
-    "KeyRow", "KeyframeRow", "LibraryRow", "ReceiptRow", "RunRow", "SavedMomentRow", "ShotRow", "SourceRow", "TagRow",
-    "TicketRow", "UploadPartRow", "UploadRow", "VideoRow", "WebhookRow", "installation", "new_id", "now",
+    "AllowanceRow", "AuditRow", "CollectionRow", "ContentRow", "DeliveryRow", "ExcerptRow", "InstallationRow",
+    "JobKind", "JobRow", "KeyRow", "KeyframeRow", "LibraryRow", "PassageRow", "ReceiptRow", "RunRow",
+    "SavedMomentRow", "ShotRow", "SourceRow", "TagRow", "TicketRow", "UploadPartRow", "UploadRow", "VideoRow",
+    "WebhookRow", "installation", "new_id", "now",
 ]  # fmt: skip

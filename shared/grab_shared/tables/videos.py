@@ -22,11 +22,20 @@ class InstallationRow(SQLModel, table=True):
     id: int = Field(primary_key=True)
     serving_model: str
     wanted_model: str  # differs while the library is being embedded again
+    layers: list[str] = Field(default_factory=list, sa_type=JSON)  # those that are indexed
+    speech_model: str | None = None
+    text_model: str | None = None
 
     @property
     def models(self) -> list[str]:
         """The one that serves, and then any that is to take over."""
         return list(dict.fromkeys([self.serving_model, self.wanted_model]))
+
+    @property
+    def word_models(self) -> dict[Layer, str]:
+        """Of the layers that are on."""
+        models = {Layer.SPEECH: self.speech_model, Layer.TEXT: self.text_model}
+        return {layer: model for layer, model in models.items() if model and layer in self.layers}
 
 
 def installation(session: Session) -> InstallationRow:
@@ -80,6 +89,7 @@ class VideoRow(SQLModel, table=True):
     in_parts: bool = False  # as a resumable upload leaves them
     size: int = Field(sa_type=BigInteger)
     missing: bool = False
+    subtitles: str | None = None  # names the subtitle file that goes with it, and changes when that file does
     created_at: datetime = Field(default_factory=now)
 
     # Until a changed file is inspected, it holds on to its old content, whose bytes may prove the same.
@@ -130,6 +140,7 @@ class RunRow(SQLModel, table=True):
     retryable: bool = False
     attempts: int = 0  # the most that any of its jobs has taken
     shot_detector: ShotDetector | None = Field(default=None, sa_type=String)
+    subtitles: str | None = None  # of a video of this content, as they were when a run of speech was planned
 
 
 class ShotRow(SQLModel, table=True):
@@ -155,6 +166,9 @@ class JobKind(IntEnum):
     INSPECT = 1  # hash and probe a video's file
     SCAN = 2  # decode and embed one stretch of a run
     PUBLISH = 3  # join the stretches, and make the run searchable
+    SUBTITLES = 4  # take a run's speech from subtitles, or else plan its transcription
+    READ = 5  # transcribe one stretch, or read the text on its screen
+    PUBLISH_WORDS = 6
 
 
 class JobRow(SQLModel, table=True):

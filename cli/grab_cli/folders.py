@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grab_shared.originals import SourceFile, absolute
+from grab_shared.sources.sidecars import Sidecars, is_subtitles_name
 from grab_shared.sources.walk import walk
 
 
@@ -19,8 +20,8 @@ class Findings:
 
 
 def find_videos(paths: Iterable[Path]) -> Findings:
-    """A file that is named outright is taken whatever its suffix."""
-    findings = Findings()
+    """A file that is named outright is taken whatever its suffix, unless that is one of subtitles."""
+    findings, sidecars = Findings(), Sidecars()
     files: dict[Path, SourceFile] = {}
     for named in paths:
         is_folder = named.is_dir()
@@ -32,8 +33,10 @@ def find_videos(paths: Iterable[Path]) -> Findings:
             except OSError as error:
                 findings.note(error)
                 continue
+            if is_subtitles_name(path.name):  # as `grab index *` names them
+                continue
             if path.is_file():
-                files[source.path] = source
+                files[source.path] = source.with_sidecar(sidecars.of(source.path))
             else:
                 findings.faults.append((str(path), "It is not a regular file."))
     findings.files = list(files.values())

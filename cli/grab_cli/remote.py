@@ -13,7 +13,7 @@ from rich.progress import Progress
 
 from grab_cli.client import every_item
 from grab_cli.folders import Findings
-from grab_cli.terminal import messages
+from grab_cli.terminal import messages, say
 from grab_shared.access_contract import Me
 from grab_shared.contract import MAX_PAGE, Page, Video
 from grab_shared.errors import GrabError
@@ -21,10 +21,12 @@ from grab_shared.originals import SourceFile, remote_origin
 from grab_shared.principal import Principal
 from grab_shared.search_contract import Moments, SearchRequest
 from grab_shared.settings import Settings
+from grab_shared.subtitles import MAX_SUBTITLES_SIZE
 from grab_shared.vocabulary import ShotDetector, Status
 
 Shaped = TypeVar("Shaped", bound=BaseModel)
 Download = tuple[str, Iterator[bytes]]  # a file's name, and its bytes
+SIDECAR = "sidecar-"  # begins the version of subtitles that were found beside a file
 
 
 class RefusedError(GrabError):
@@ -55,6 +57,7 @@ class RemoteClient:
             video = known.get(remote_origin(file.path))
             if video and video.version == file.version:
                 ids.append(video.id)
+                self._send_sidecar(file, video)
                 could_improve = video.status == Status.FAILED or video.shot_detector == ShotDetector.SCENEDETECT
                 if video.retryable or (retry and could_improve):
                     self.call("POST", f"v1/videos/{video.id}/retry")
@@ -66,7 +69,9 @@ class RemoteClient:
             for file in due:
                 try:
                     with file.path.open("rb") as opened:
-                        ids.append(self._upload(file, library_id, progress.wrap_file(opened, task_id=task)).id)
+                        video = self._upload(file, library_id, progress.wrap_file(opened, task_id=task))
+                    ids.append(video.id)
+                    self._send_sidecar(file, video)
                 except OSError as error:
                     findings.note(error)
                 except RefusedError as error:
@@ -111,6 +116,20 @@ class RemoteClient:
             timeout=httpx.Timeout(60 + file.size / 10e6, connect=10),
         )
         return Video.model_validate_json(reply.content)
+
+    def _send_sidecar(self, file: SourceFile, video: Video) -> None:
+        """If it has changed. One that has gone is removed, but not subtitles that someone uploaded themselves."""
+        route, sent = f"v1/videos/{video.id}/subtitles", (video.subtitles or "").rpartition(" ")[2]
+        try:
+            if (sidecar := file.sidecar) and sent != (version := SIDECAR + sidecar.version):
+                with sidecar.path.open("rb") as opened:
+                    content = opened.read(MAX_SUBTITLES_SIZE + 1)
+                self.call("PUT", route, files={"file": (sidecar.name, content)}, data={"version": version})
+            elif not sidecar and sent.startswith(SIDECAR):
+                self.call("DELETE", route)
+        except (OSError, RefusedError) as error:
+            cause = f"{error.strerror}." if isinstance(error, OSError) else error
+            say(f"Subtitles not sent: {(file.sidecar or file).path}: {cause}", "yellow")
 
     def call(self, method: str, path: str, **options: Any) -> httpx.Response:
         with self._reaching():

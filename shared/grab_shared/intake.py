@@ -1,8 +1,10 @@
 """Adds videos to a library, and records what callers say of them."""
 
+import hashlib
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import IO
+from urllib.parse import quote
 
 from more_itertools import batched
 from sqlmodel import Session, col, delete, select, update
@@ -15,9 +17,9 @@ from grab_shared.errors import ConflictError, InvalidRequestError
 from grab_shared.exchange_contract import Arrival, VideoChange
 from grab_shared.files import FileStore
 from grab_shared.jobs import AWAITED, BACKLOG, inspection, top_priority
-from grab_shared.originals import SourceFile, is_gone, upload_folder, upload_key
+from grab_shared.originals import SourceFile, is_gone, subtitles_folder, subtitles_key, upload_folder, upload_key
 from grab_shared.receipts import Receipt
-from grab_shared.tables import JobRow, SourceRow, TagRow, VideoRow, new_id
+from grab_shared.tables import JobKind, JobRow, SourceRow, TagRow, VideoRow, new_id
 from grab_shared.visibility import LIVE, under
 from grab_shared.vocabulary import Scope, Status
 
@@ -68,6 +70,28 @@ class Intake:
             self.files.delete(upload_folder(unused))
         return video_id
 
+    def put_subtitles(self, video_id: str, name: str, file: IO[bytes], version: str | None, scope: Scope) -> None:
+        from grab_shared.subtitles import MAX_SUBTITLES_SIZE, parse_subtitles  # not every image has what it imports
+
+        with self.database.read() as session:
+            upload_id = _upload_of(find_video(session, video_id, scope))
+        if not parse_subtitles(data := file.read(MAX_SUBTITLES_SIZE + 1)):
+            raise InvalidRequestError("There are no subtitles in this file.")
+        stamp = f"{quote(name[-200:], '', errors='replace')} {hashlib.sha256(data).hexdigest()[:16]} {version or ''}"
+        self.files.write(subtitles_key(upload_id), file)
+        with self.database.write() as session:
+            video = session.get_one(VideoRow, video_id)
+            if video.upload_id == upload_id:
+                return restamp(session, video.library_id, [(video, stamp.rstrip())], AWAITED)
+        self.files.delete(subtitles_folder(upload_id))
+        raise ConflictError("The video was replaced or deleted meanwhile.")
+
+    def delete_subtitles(self, video_id: str, scope: Scope) -> None:
+        with self.database.write() as session:
+            upload_id = _upload_of(video := find_video(session, video_id, scope))
+            restamp(session, video.library_id, [(video, None)], AWAITED)
+        self.files.delete(subtitles_folder(upload_id))
+
     def change(self, video_id: str, change: VideoChange, scope: Scope) -> None:
         with self.database.write() as session:
             apply_change(session, find_video(session, video_id, scope), change)
@@ -107,9 +131,26 @@ def register(
             back.append(video)
         videos.append(video)
     _queue(session, changed, priority)
+    stamps = [(video, by_origin[str(video.origin)].subtitles) for video in videos if not video.upload_id]
+    restamp(session, library_id, stamps, priority)
     if changed or back:
         note_change(session, library_id, col(VideoRow.id).in_([video.id for video in changed + back]))
     return videos
+
+
+def restamp(session: Session, library_id: str, stamps: Iterable[tuple[VideoRow, str | None]], priority: int) -> None:
+    """Record which subtitles videos have now. Inspecting one that is known reads no file, and redoes only speech."""
+    changed = {}
+    for video, stamp in stamps:
+        if video.subtitles != stamp:
+            video.subtitles = stamp
+            if not video.deleted_at:  # restoring inspects it
+                changed[video.id] = video
+    if changed:
+        inspections = (JobRow.kind == JobKind.INSPECT, col(JobRow.video_id).in_(changed))
+        queued = set(session.exec(select(JobRow.video_id).where(*inspections)))
+        session.add_all(inspection(video, priority) for video in changed.values() if video.id not in queued)
+        note_change(session, library_id, col(VideoRow.id).in_(changed))
 
 
 def accept_upload(
@@ -123,7 +164,7 @@ def accept_upload(
     video = video or VideoRow(library_id=library_id, name="", origin=origin, version=None, size=0)
     replaced = video.upload_id
     video.sqlmodel_update({"name": arrival.name, "size": size, "version": arrival.version})
-    video.upload_id, video.in_parts, video.source_id = upload_id, in_parts, None
+    video.upload_id, video.in_parts, video.source_id, video.subtitles = upload_id, in_parts, None, None
     _queue(session, [video], AWAITED)
     apply_change(session, video, arrival)
     return video.id, replaced
@@ -144,6 +185,15 @@ def apply_change(session: Session, video: VideoRow, change: VideoChange) -> None
 def flag_missing(session: Session, library_id: str, video_ids: Collection[str]) -> None:
     session.exec(update(VideoRow).where(col(VideoRow.id).in_(video_ids)).values(missing=True))
     note_change(session, library_id, col(VideoRow.id).in_(video_ids) & LIVE)
+
+
+def _upload_of(video: VideoRow) -> str:
+    if not video.upload_id:
+        raise ConflictError(
+            "This video is indexed where it lies, and so are its subtitles. Add or remove a file beside it, "
+            "as film.srt is for film.mp4, and index or scan it again."
+        )
+    return video.upload_id
 
 
 def _by_origin(session: Session, library_id: str, origins: Iterable[str], revive: bool) -> dict[str | None, VideoRow]:

@@ -1,8 +1,9 @@
 """Where a video's bytes lie: in the file store if it was uploaded, and otherwise where it was found."""
 
 import os
+import posixpath
 import socket
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -13,6 +14,7 @@ from grab_shared.files import FileStore, Source
 from grab_shared.files.parts import InParts
 from grab_shared.settings import Settings
 from grab_shared.tables import VideoRow
+from grab_shared.vocabulary import Passage
 
 if TYPE_CHECKING:
     from grab_shared.files.bucket import BucketStore, Stored
@@ -28,6 +30,7 @@ class SourceFile:
     size: int
     version: str
     modified_at: datetime
+    sidecar: "SourceFile | None" = None  # its subtitles
 
     @classmethod
     def at(cls, path: Path) -> Self:
@@ -48,6 +51,17 @@ class SourceFile:
     def name(self) -> str:
         return unquote(self.origin.rpartition("/")[2], errors="replace")
 
+    def with_sidecar(self, sidecar: "SourceFile | None") -> Self:
+        return replace(self, sidecar=sidecar) if sidecar else self
+
+    @property
+    def subtitles(self) -> str | None:
+        """The stamp for its row: the way to its sidecar, which stays the same if both move, and that file's version."""
+        if self.sidecar is None:
+            return None
+        way = posixpath.relpath(f"/{self.sidecar.origin}", f"/{posixpath.dirname(self.origin)}")
+        return f"{way} {self.sidecar.version}"
+
 
 def upload_folder(upload_id: str) -> str:
     return f"uploads/{upload_id}"
@@ -59,6 +73,14 @@ def upload_key(upload_id: str) -> str:
 
 def manifest_key(upload_id: str) -> str:
     return f"{upload_folder(upload_id)}/parts.json"
+
+
+def subtitles_folder(upload_id: str) -> str:
+    return f"{upload_folder(upload_id)}/subtitles"
+
+
+def subtitles_key(upload_id: str) -> str:
+    return f"{subtitles_folder(upload_id)}/file"
 
 
 def absolute(path: Path) -> Path:
@@ -118,6 +140,35 @@ class Originals:
             return self._upload(video.upload_id, video.in_parts) if video.upload_id else self._in_place(video)
         except OSError as error:
             raise ConflictError(f"Its file can't be reached ({error.strerror}). Put it back where it was.") from None
+
+    def subtitles(self, video: VideoRow) -> list[Passage]:
+        """From the file that lies beside it, or that was uploaded for it."""
+        from grab_shared.subtitles import MAX_SUBTITLES_SIZE, parse_subtitles  # not every image has what it imports
+
+        if not video.subtitles:
+            return []
+        way = video.subtitles.partition(" ")[0]
+        try:
+            source = self.files.source(subtitles_key(video.upload_id)) if video.upload_id else self._sidecar(video, way)
+            with source.open("rb") as file:
+                return parse_subtitles(file.read(MAX_SUBTITLES_SIZE + 1))
+        except OSError as error:
+            cause = f"{error.strerror}."
+        except (ConflictError, InvalidRequestError) as error:
+            cause = str(error)
+        raise ConflictError(f"The subtitles in {unquote(posixpath.basename(way))} can't be read. {cause}")
+
+    def _sidecar(self, video: VideoRow, way: str) -> Source:
+        """As it is now. If it has changed since it was stamped, the next look at its folder has it read again."""
+        origin = f"{(video.origin or '').rpartition('/')[0]}/{way}"
+        if not _local_path(video):
+            bucket, _, key = unquote(origin.removeprefix("s3://")).partition("/")
+            return source_bucket(bucket, self.settings).source(key)
+        path = Path(os.path.normpath(path_of_uri(origin)))
+        # It was stamped by its real path, which a scan checked, so it must not have become a link since.
+        if Path(os.path.realpath(path, strict=True)) != path or not path.is_file():
+            raise ConflictError("It is no longer a regular file. Index it again.")
+        return path
 
     def _upload(self, upload_id: str, in_parts: bool) -> Source:
         source = self.files.source(manifest_key(upload_id) if in_parts else upload_key(upload_id))

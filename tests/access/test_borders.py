@@ -72,6 +72,8 @@ def requests_for_the_secret(site, folder):
                 request["headers"] = TUS | {"Upload-Metadata": described}
                 if name in ("upload_video", "search_by_picture"):
                     request |= {"files": {"file": ("a.mp4", picture)}, "data": {"library_id": SECRET}}
+                elif name == "put_subtitles":
+                    request["files"] = {"file": ("a.srt", b"00:00:00,000 --> 00:00:01,000\nHello")}
                 elif method in ("post", "patch"):
                     request["json"] = next((body for names, body in bodies.items() if re.fullmatch(names, name)), {})
                 yield name, operation.get("x-role"), request, ids

@@ -24,6 +24,7 @@ from grab_gateway.routes import (
     search,
     session,
     sources,
+    subtitles,
     uploads,
     videos,
     webhooks,
@@ -69,7 +70,7 @@ def create_app(backend: Backend, public_metrics: bool = False) -> FastAPI:
 
     key = Depends(HTTPBearer(scheme_name="Key", auto_error=False))  # documents what the door enforces
     tags = (search, videos, uploads, sources, pictures, playback, collections, exports, access, webhooks, installation)
-    for router in (*(tag.router for tag in tags), session.link_router):
+    for router in (*(tag.router for tag in tags), subtitles.router, session.link_router):
         app.include_router(router, dependencies=[key, Depends(enforce)], responses=problems(401, 403, 422, 429, 503))
     app.include_router(session.router)
     app.include_router(health.router)

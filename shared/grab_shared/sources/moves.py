@@ -6,6 +6,7 @@ from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, delete, func, select, update
 
 from grab_shared.changes import note_change
+from grab_shared.intake import restamp
 from grab_shared.jobs import BACKLOG, inspection
 from grab_shared.originals import SourceFile
 from grab_shared.tables import JobRow, SavedMomentRow, VideoRow, now
@@ -22,12 +23,15 @@ def move(session: Session, library_id: str, files: dict[str, SourceFile]) -> Non
         VideoRow.library_id == library_id, col(VideoRow.origin).in_([file.origin for file in files.values()])
     )
     taken = set(session.exec(there))  # since the scan looked
+    stamps = []
     for video in session.exec(select(VideoRow).where(col(VideoRow.id).in_(files))).all():
         if (file := files[video.id]).origin not in taken:
             video.origin, video.name = file.origin, video.name and file.name
+            stamps.append((video, file.subtitles))
             if not video.deleted_at and video.announced != Status.READY:  # the move may have made it fail
                 session.exec(delete(JobRow).where(col(JobRow.video_id) == video.id))
                 session.add(inspection(video, BACKLOG))
+    restamp(session, library_id, stamps, BACKLOG)
     note_change(session, library_id, col(VideoRow.id).in_(files) & LIVE)
 
 
@@ -72,6 +76,7 @@ def reunite(session: Session, library_id: str, sha256: str | None = None) -> lis
         )
         folders += purge(session, newcomer)
         video.sqlmodel_update(place | {"missing": False})
+        restamp(session, library_id, [(video, newcomer.subtitles)], BACKLOG)
         note_change(session, library_id, col(VideoRow.id).in_([video.id, newcomer.id]))
     return folders
 

@@ -1,17 +1,20 @@
 """The folders and prefixes that a source can be, held inside the operator's roots and outside GRAB's own store."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 from urllib.parse import unquote
 
+from more_itertools import map_reduce
+
 from grab_shared.errors import ConflictError, InvalidRequestError, UnavailableError
 from grab_shared.files.bucket import BucketStore, Stored
 from grab_shared.originals import SourceFile, path_of_uri, source_bucket
 from grab_shared.settings import Settings
+from grab_shared.sources.sidecars import Listing, Sidecars, is_subtitles_name, stem_of
 from grab_shared.sources.walk import is_passed_over, is_video_name, walk
 
 
@@ -70,6 +73,16 @@ def _outside(location: str) -> InvalidRequestError:
     return InvalidRequestError(f"{location} is not a whole path under GRAB_SOURCE_ROOTS, or is in GRAB's own store.")
 
 
+def _refuse_subtitles(path: str) -> None:
+    if is_subtitles_name(path):
+        raise InvalidRequestError(f"{path} is a subtitle file. Register its video, and it is read too.")
+
+
+def _with_sidecar(path: Path, real: Path, sidecars: Sidecars) -> SourceFile:
+    """A link's subtitles lie beside the file that it leads to, or else beside the link."""
+    return SourceFile.at(real).with_sidecar(sidecars.of(real) or (sidecars.of(path) if path != real else None))
+
+
 @dataclass(frozen=True)
 class Folder:
     """A file is known by its real path, so a link that is later pointed elsewhere leads to nothing new."""
@@ -97,6 +110,12 @@ class Folder:
         def note(error: OSError) -> None:
             on_fault(f"{error.filename}: {error.strerror}.")
 
+        def may_read(sidecar: Path) -> bool:
+            if not (allowed := self.is_allowed(sidecar)):
+                on_fault(f"Subtitles for {path} lead outside the source, and were left alone.")
+            return allowed
+
+        sidecars = Sidecars(may_read)
         for path in walk(self.path, note, self.is_allowed):
             try:
                 is_link = path.is_symlink()
@@ -104,7 +123,7 @@ class Folder:
                 if is_link and not self.is_allowed(real):
                     on_fault(f"{path} leads outside the source, and was left alone.")
                 elif real.is_file():
-                    yield SourceFile.at(real)
+                    yield _with_sidecar(path, real, sidecars)
             except OSError as error:
                 note(error)
 
@@ -112,9 +131,10 @@ class Folder:
         real = Path(os.path.realpath(self.path / path))
         if not self.is_allowed(real):
             raise InvalidRequestError(f"{path} is not inside this source.")
+        _refuse_subtitles(path)
         with suppress(OSError):
             if real.is_file():
-                return SourceFile.at(real)
+                return _with_sidecar(self.path / path, real, Sidecars(self.is_allowed))
         raise InvalidRequestError(f"There is no file {path} in this source.")
 
     def is_as_seen(self, file: SourceFile) -> bool:
@@ -143,7 +163,18 @@ class Prefix:
         next(self._objects(), None)
 
     def videos(self, on_fault: Callable[[str], None]) -> Iterator[SourceFile]:
-        return (SourceFile.in_bucket(self.store.bucket, each) for each in self._objects() if self._is_listed(each.key))
+        return self._paired(self._objects(), self._is_listed)
+
+    def _paired(self, objects: Iterable[Stored], is_wanted: Callable[[str], bool]) -> Iterator[SourceFile]:
+        """The wanted ones, each with its sidecar."""
+        useful = (each for each in objects if is_wanted(each.key) or is_subtitles_name(each.key))
+        for folder in map_reduce(useful, lambda each: each.key.rpartition("/")[0]).values():
+            by_name = {each.key.rpartition("/")[2]: each for each in folder}
+            listing = Listing(by_name)
+            for name, stored in by_name.items():
+                if is_wanted(stored.key):
+                    sidecars = (SourceFile.in_bucket(self.store.bucket, by_name[each]) for each in listing.beside(name))
+                    yield SourceFile.in_bucket(self.store.bucket, stored).with_sidecar(next(sidecars, None))
 
     def _objects(self) -> Iterator[Stored]:
         try:
@@ -155,10 +186,16 @@ class Prefix:
     def file(self, path: str) -> SourceFile:
         if _climbs(path) or path.startswith("/"):
             raise InvalidRequestError(f"{path} is not inside this source.")
+        _refuse_subtitles(path)
         try:
-            return SourceFile.in_bucket(self.store.bucket, self.store.stat(self.prefix + path))
+            stored = self.store.stat(key := self.prefix + path)
         except (FileNotFoundError, ValueError):
             raise InvalidRequestError(f"There is no file {path} in this source.") from None
+        # Only its namesakes, since a folder may take minutes to list. A scan finds one that differs in case.
+        folder, slash, name = key.rpartition("/")
+        namesakes = [*self.store.walk(folder + slash + stem_of(name)), stored]
+        files = self._paired(namesakes, lambda other: other == key or self._is_listed(other))
+        return next(file for file in files if file.origin == SourceFile.in_bucket(self.store.bucket, stored).origin)
 
     def is_as_seen(self, file: SourceFile) -> bool:
         return True  # an object appears only once it is whole

@@ -17,7 +17,7 @@ MOST_FAULTS = 20
 class Survey:
     new: list[SourceFile] = field(default_factory=list)
     changed: list[SourceFile] = field(default_factory=list)
-    to_claim: list[SourceFile] = field(default_factory=list)  # unchanged, but missing until now or in no source
+    to_claim: list[SourceFile] = field(default_factory=list)  # unchanged, but missing, in no source or newly subtitled
     moved: dict[str, SourceFile] = field(default_factory=dict)  # by video id: the same size and time, elsewhere
     unchanged: int = 0
     gone: dict[str, str] = field(default_factory=dict)  # origins, by video id
@@ -30,7 +30,18 @@ class Survey:
 
 def survey(database: Database, place: Place, library_id: str, source_id: str | None) -> Survey:
     # Not whole rows, which take ten times as long to load.
-    names = ("id", "origin", "version", "size", "sha256", "missing", "source_id", "upload_id", "deleted_at")
+    names = (
+        "id",
+        "origin",
+        "version",
+        "subtitles",
+        "size",
+        "sha256",
+        "missing",
+        "source_id",
+        "upload_id",
+        "deleted_at",
+    )
     query = select(*(getattr(VideoRow, name) for name in names)).where(VideoRow.library_id == library_id)
     with database.read() as session:
         known = {video.origin: video for video in session.connection().execute(query) if video.origin}
@@ -46,7 +57,11 @@ def survey(database: Database, place: Place, library_id: str, source_id: str | N
             found.new.append(file)
         elif video.version == file.version or (video.deleted_at and not video.sha256 and video.size == file.size):
             found.unchanged += not video.deleted_at
-            if video.missing or video.source_id not in sources:
+            if (
+                video.missing
+                or video.source_id not in sources
+                or (video.subtitles != file.subtitles and not video.deleted_at)
+            ):
                 found.to_claim.append(file)
         else:  # other footage may have taken a deleted video's name, and only its bytes can tell
             (found.new if video.deleted_at else found.changed).append(file)

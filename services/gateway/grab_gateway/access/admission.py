@@ -9,6 +9,7 @@ from grab_gateway.access.sessions import Sessions
 from grab_gateway.backend import Backend
 from grab_shared.errors import ForbiddenError, NotSignedInError
 from grab_shared.principal import Principal
+from grab_shared.subtitles import MAX_SUBTITLES_SIZE
 from grab_shared.vocabulary import Role
 from grab_shared.web.door import MAX_JSON_SIZE, bearer
 
@@ -50,6 +51,8 @@ async def admit(backend: Backend, request: Request) -> int:
         if not who.scope(Role.EDITOR).library_ids:  # the route would say so too, but only after reading it all
             raise ForbiddenError("This needs the role editor. Ask an admin.")
         return upload_limit(backend, who)
+    if request.method == "PUT" and path.endswith("/subtitles"):
+        return MAX_SUBTITLES_SIZE + MAX_JSON_SIZE  # with room for the form around the file
     return MAX_PICTURE_SIZE if path == "/v1/search/picture" else MAX_JSON_SIZE
 
 

@@ -21,10 +21,19 @@ events = logging.getLogger("grab.events")
 
 def configure_logs(handler: logging.Handler) -> None:
     """GRAB's own from INFO up, and libraries' from WARNING up."""
+    handler.addFilter(_is_not_from_stopping)
     logging.basicConfig(handlers=[handler], format="%(message)s")
     logging.captureWarnings(True)
     for package in PACKAGES:
         logging.getLogger(package).setLevel(logging.INFO)
+
+
+def _is_not_from_stopping(record: logging.LogRecord) -> bool:
+    """A signal can land inside SQLAlchemy, which then logs that the connection it has just dropped is closed."""
+    error = record.exc_info[1] if record.exc_info and record.name.startswith("sqlalchemy") else None
+    while isinstance(error, Exception):
+        error = error.__context__
+    return error is None
 
 
 def log_as_json() -> None:

@@ -128,7 +128,7 @@ def _file_state(video: VideoRow) -> MomentState:
 
 
 def _saved_moment(row: SavedMomentRow, video: VideoRow, state: MomentState) -> SavedMoment:
-    if state.same_pictures and video.sha256 != row.sha256:
+    if state.same_pictures and video.sha256 not in (row.sha256, None):  # a worker of 0.1.0 records none
         state = MomentState.REPLACED
     base = Timebase.starting_at(Fraction(row.rate), row.timecode or "")
     frames = base.frames(Span(row.start, row.end))

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from unicodedata import normalize
-from urllib.parse import quote, unquote_to_bytes
+from urllib.parse import quote, unquote, unquote_to_bytes
 
 from grab_shared.edit_contract import ExportRequest
 from grab_shared.errors import InvalidRequestError
@@ -35,6 +35,8 @@ def _path(video: VideoRow, request: ExportRequest) -> str:
     place = video.origin or ""
     if local := re.match(r"file://[^/]*(/.*)", place, re.DOTALL):  # an upload's host is the machine that it came from
         place = os.fsdecode(unquote_to_bytes(local[1]))
+    elif place.startswith("s3://"):
+        place = unquote(place)
     for ours in sorted(request.path_map, key=len, reverse=True):
         folder = normalize("NFC", ours).rstrip("/").split("/")
         parts = place.split("/")

@@ -217,7 +217,8 @@ def index(machine, *paths, retry=False):
     """As `grab index` does. Returns the videos by name."""
     client = LocalClient(machine)
     with client.indexing(find_videos(paths), retry) as ids:
-        return {video.name: video for video in wait_for(client, ids)}
+        wait_for(client, ids)
+        return {video.name: video for video in wait_for(client, ids, words=True)}
 
 
 def grab(*arguments, **environment):

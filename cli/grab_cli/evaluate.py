@@ -11,12 +11,13 @@ from grab_cli.labels import Label
 from grab_cli.terminal import messages, print_table
 from grab_shared.errors import GrabError
 from grab_shared.search_contract import Moment, SearchRequest
-from grab_shared.vocabulary import SEARCHABLE, Method, Rerank
+from grab_shared.vocabulary import SEARCHABLE, Layer, Method, Rerank
 
 WAYS = {
-    "default": (Rerank.AUTO, Method.AUTO),
-    "no rerank": (Rerank.NONE, Method.AUTO),
-    "paper": (Rerank.SUPERGLOBAL, Method.ABTS),
+    "default": (Rerank.AUTO, Method.AUTO, list(Layer)),
+    "pictures": (Rerank.AUTO, Method.AUTO, [Layer.VISUAL]),
+    "no rerank": (Rerank.NONE, Method.AUTO, [Layer.VISUAL]),
+    "paper": (Rerank.SUPERGLOBAL, Method.ABTS, [Layer.VISUAL]),
 }
 MEASURES = ("video_r1", "r1_iou5", "r1_iou7", "r5_iou5", "known_miou", "confident")
 
@@ -65,11 +66,13 @@ def _video_ids(client: Client, labels: Sequence[Label]) -> dict[str, str]:
     return ids
 
 
-def _measure(client: Client, label: Label, video_id: str | None, rerank: Rerank, method: Method) -> dict[str, float]:
+def _measure(
+    client: Client, label: Label, video_id: str | None, rerank: Rerank, method: Method, layers: list[Layer]
+) -> dict[str, float]:
     def overlap(moment: Moment) -> float:
         return max(_iou(span, moment) for span in label.spans) if moment.video_id == video_id else 0
 
-    request = SearchRequest(query=label.query, limit=5, rerank=rerank, method=method)
+    request = SearchRequest(query=label.query, limit=5, rerank=rerank, method=method, layers=layers)
     anywhere = client.search(request)
     measured: dict[str, float] = {} if anywhere.found is None else {"confident": anywhere.found}
     if video_id is None:

@@ -27,6 +27,7 @@ class LocalClient:
         alone = not self.wiring.settings.database_url
         if alone:
             self.wiring.adopt_encoder()
+            self.wiring.adopt_layers()
         ids = self.register(findings, self.admin.library_to_write(library))
         wanted = self.needing_work(ids, retry)
         self.wiring.intake.reindex(wanted, urgent=alone)
@@ -48,10 +49,10 @@ class LocalClient:
         return [
             video.id
             for video in list_videos(self, ids)
-            if video.progress < 1
+            if min(video.layer_progress.values()) < 1
             or video.retryable
             or video.id in blocked
-            or (retry and video.status == Status.FAILED)
+            or (retry and Status.FAILED in video.layers.values())
             or (video.shot_detector == ShotDetector.SCENEDETECT and (retry or self._has_transnet()))
         ]
 

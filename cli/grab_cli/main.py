@@ -4,16 +4,18 @@ import json
 import os
 import signal
 import sys
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated
 
+from more_itertools import map_reduce
 from typer import Argument, BadParameter, Exit, Option, Typer
 
 from grab_cli import admin, editing, services
 from grab_cli.start import Data, Json, Library, checking, connect, connect_to_api, start
 from grab_shared.errors import GrabError
 from grab_shared.models import MODELS, SIGLIP
-from grab_shared.vocabulary import Method, Rerank
+from grab_shared.vocabulary import Layer, Method, Rerank
 
 app = Typer(
     help="Describe a moment, and find it in your videos, with its start and end.\n\n"
@@ -32,9 +34,9 @@ def index(
     retry: Annotated[bool, Option("--retry", help="Also try again those that failed before.")] = False,
     library: Library = None,
 ) -> None:
-    """Index files and folders: only what is new or changed. Exits with 1 if any file fails."""
+    """Index files and folders: only what is new or changed. Exits with 1 if any file's pictures fail."""
     from grab_cli.folders import find_videos
-    from grab_cli.progress import report, wait_for
+    from grab_cli.progress import report, report_words, wait_for, word_progress
     from grab_cli.terminal import say
 
     client = connect(data)
@@ -42,18 +44,24 @@ def index(
     try:
         with client.indexing(findings, retry, library) as ids:
             videos = wait_for(client, ids)
+            if not findings.files and not findings.faults:
+                raise GrabError(f"There are no videos in {', '.join(map(str, paths))}.")
+            went_well = report(videos, findings.faults)
+            if any(word_progress(video) < 1 for video in videos):
+                say("The pictures can be searched now. Their speech and on-screen text are next.")
+            report_words(wait_for(client, ids, words=True))
     except KeyboardInterrupt:
         say("Stopped. Run the same command to carry on.")
         raise Exit(130) from None
-    if not findings.files and not findings.faults:
-        raise GrabError(f"There are no videos in {', '.join(map(str, paths))}.")
-    if not report(videos, findings.faults):
+    if not went_well:
         raise Exit(1)
 
 
 @app.command()
 def search(
-    query: Annotated[list[str] | None, Argument(help="What can be seen in the moment.")] = None,
+    query: Annotated[
+        list[str] | None, Argument(help='What is seen, said or written. "A phrase" in quotes must be.')
+    ] = None,
     data: Data = None,
     as_json: Json = False,
     limit: Annotated[int, Option("--limit", "-n", help="The most moments to show.")] = 10,
@@ -66,6 +74,7 @@ def search(
     max_seconds: Annotated[float | None, Option(help="The longest.")] = None,
     min_confidence: Annotated[float, Option(help="From 0 to 1. Leave out weaker moments.", show_default=False)] = 0,
     by_video: Annotated[bool, Option("--by-video", help="Keep each video's moments together.")] = False,
+    layer: Annotated[list[Layer] | None, Option(help="Search only this layer. Repeatable.")] = None,
     rerank: Annotated[Rerank | None, Option(help="How keyframes are ranked.")] = None,
     method: Annotated[Method | None, Option(help="How a moment's ends are found.")] = None,
     library: Annotated[list[str] | None, Option(metavar="ID", help="Search only this library. Repeatable.")] = None,
@@ -82,7 +91,7 @@ def search(
 
     if not (query or step or picture):
         raise BadParameter("Give a query, --step or --picture.")
-    metadata = {name: value for name, _, value in (pair.partition("=") for pair in where or ())}
+    metadata = dict(map_reduce((pair.partition("=") for pair in where or ()), itemgetter(0), itemgetter(2)))
     wanted = {"library_ids": library or None, "after": after, "before": before, "metadata": metadata}
     client = connect(data, must_exist=True)
     with checking():
@@ -95,6 +104,7 @@ def search(
             max_seconds=max_seconds,
             min_confidence=min_confidence,
             group_by_video=by_video,
+            layers=list(dict.fromkeys(layer or Layer)),
             rerank=rerank,
             method=method,
             filter=wanted if any(wanted.values()) else None,

@@ -32,6 +32,7 @@ def serve(wiring: Wiring, paths: list[Path], library: str | None, host: str, por
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # for a server, that is a normal end
 
     wiring.adopt_encoder()
+    wiring.adopt_layers()
     following = repeating(wiring.follower.follow, wiring.follower.save_snapshots)
     with wiring.local_workers(scan_sources=True), following:
         app = wiring.gateway(backend, public_metrics=True)

@@ -70,7 +70,8 @@ def ingest(
     # Only now, or its gauge would blame Redis while the database is awaited.
     from grab_ingest.celery_worker import run_celery
 
-    worker = wiring.worker(concurrency, decoder_threads=1)
+    wiring.adopt_layers()
+    worker = wiring.worker(concurrency, decoder_threads=1, readers=max(concurrency - 1, 1))
     ops.is_ready = lambda: not worker.draining
     run_celery(worker, wiring.settings.require("redis_url"), concurrency)
 

@@ -12,8 +12,8 @@ from rich.table import Table
 
 from grab_shared.contract import Video
 from grab_shared.edit_contract import Collection, SavedMoment
-from grab_shared.search_contract import Moment, Moments
-from grab_shared.vocabulary import UNFINISHED, ShotDetector, clock_time
+from grab_shared.search_contract import Moment, Moments, Reason
+from grab_shared.vocabulary import SEARCHABLE, UNFINISHED, Layer, ShotDetector, Status, clock_time
 
 # A file called "[red] :smile:.mp4" is printed as just that.
 results = Console(markup=False, emoji=False, highlight=False)
@@ -55,6 +55,7 @@ def print_moments(page: Moments, videos: list[Video]) -> None:
         for moment in (best, *best.more):
             place = places.get(moment.video_id, moment.video_name)
             rows.append((str(rank) if moment is best else "", *_times(moment.start, moment.end), _match(moment), place))
+            rows += [("", "", "", "", "", _words(reason)) for reason in moment.why if reason.text]
             rows += [("", *_times(step.start, step.end), "", f"  {step.text}") for step in moment.steps if rank == 1]
     if page.found is False and rows:
         say("Nothing matches well. These are the nearest.", "yellow")
@@ -69,6 +70,10 @@ def print_moments(page: Moments, videos: list[Video]) -> None:
 
 def _times(start: float, end: float) -> tuple[str, str, str]:
     return clock_time(start), clock_time(end), f"{end - start:.1f} s"
+
+
+def _words(reason: Reason) -> str:
+    return f"  {'said' if reason.layer == Layer.SPEECH else 'shown'}: {reason.text}"
 
 
 def _match(moment: Moment) -> str:
@@ -94,7 +99,13 @@ def print_videos(videos: list[Video]) -> None:
 def _note(video: Video) -> str:
     if video.missing:
         return "Its file is missing."
-    return video.error or ("Shots by PySceneDetect." if video.shot_detector == ShotDetector.SCENEDETECT else "")
+    if video.status not in SEARCHABLE:
+        return video.error or ""
+    notes = [video.error, "Shots by PySceneDetect." if video.shot_detector == ShotDetector.SCENEDETECT else ""]
+    for layer, status in video.layers.items():
+        if layer != Layer.VISUAL and status != Status.READY:
+            notes += [f"{layer.title()}: {status}.", video.layer_errors.get(layer)]
+    return " ".join(filter(None, notes))
 
 
 def print_collections(collections: list[Collection]) -> None:

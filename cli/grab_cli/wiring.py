@@ -1,6 +1,5 @@
 """Builds each part from the settings: in this process, unless they name a server for it."""
 
-import logging
 import os
 from contextlib import AbstractContextManager
 from functools import cached_property
@@ -29,8 +28,6 @@ if TYPE_CHECKING:
     from grab_shared.timeline import Timelines
 
 MOST_DECODERS = 4  # each takes some hundreds of MB
-
-log = logging.getLogger(__name__)
 
 
 class Wiring:
@@ -141,14 +138,17 @@ class Wiring:
             self.encoders(MODELS[self.settings.encoder])  # one that can't be loaded changes nothing
             self.switchover.want(self.settings.encoder)
 
-    def worker(self, decoders: int, decoder_threads: int) -> "Worker":
+    def adopt_layers(self) -> None:
+        from grab_ingest.layers import want_layers
+
+        want_layers(self.database, self.settings)
+
+    def worker(self, decoders: int, decoder_threads: int, readers: int) -> "Worker":
         from grab_ingest.worker import Worker
         from grab_ingest.workshop import Workshop
         from grab_shared.jobs import Jobs
         from grab_shared.media.sandbox import Sandbox
 
-        if set(self.settings.layers) != {"visual"}:
-            log.warning("GRAB_LAYERS is %s, but this release indexes pictures alone.", ",".join(self.settings.layers))
         shop = Workshop(
             settings=self.settings,
             database=self.database,
@@ -159,8 +159,10 @@ class Wiring:
             encoders=self.encoders,
             sandbox=Sandbox(decoders),
             decoder_threads=decoder_threads,
+            word_sandbox=Sandbox(readers, gentle=True),
+            word_threads=max(decoders * decoder_threads // readers, 1),
         )
-        return Worker(shop)
+        return Worker(shop, readers)
 
     def local_workers(self, scan_sources: bool = False) -> AbstractContextManager[None]:
         """Workers sized for this machine."""
@@ -168,7 +170,7 @@ class Wiring:
             self.encoders(MODELS[name])
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         decoders = min(max(cores // 2, 2), MOST_DECODERS)
-        worker = self.worker(decoders, decoder_threads=min(max(cores // decoders, 1), 8))
+        worker = self.worker(decoders, decoder_threads=min(max(cores // decoders, 1), 8), readers=decoders)
         # While half of the threads wait for vectors, the other half keep the decoders busy.
         return worker.running(*[worker.poll] * (2 * decoders), *[worker.scan_sources] * scan_sources)
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from more_itertools import batched
-from sqlalchemy import ColumnElement, bindparam
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, func, select
 
 from grab_shared.contract import MAX_PAGE, Job, Keyframe, Page, Shot, Video, VideoFilter
@@ -25,13 +25,14 @@ from grab_shared.tables import (
     JobRow,
     KeyframeRow,
     LibraryRow,
+    PassageRow,
     RunRow,
     ShotRow,
     VideoRow,
     installation,
 )
 from grab_shared.timebase import Timebase
-from grab_shared.visibility import LIBRARY_IDS, LIVE, RESTORABLE, in_scope, passing, visible
+from grab_shared.visibility import LIBRARY_IDS, LIVE, RESTORABLE, among, in_scope, visible
 from grab_shared.vocabulary import SEARCHABLE, Layer, MediaInfo, Readiness, Scope, Span, Status
 
 Item = TypeVar("Item")
@@ -138,9 +139,7 @@ class Catalog:
         state: Readiness | Literal["deleted"] | None = None,
         newest_first: bool = False,
     ) -> Page[Video]:
-        query = select(VideoRow).where(
-            in_scope(scope), RESTORABLE if state == "deleted" else LIVE, *_among(ids, wanted)
-        )
+        query = select(VideoRow).where(in_scope(scope), RESTORABLE if state == "deleted" else LIVE, *among(ids, wanted))
         if cursor:
             query = query.where(VideoRow.id < cursor if newest_first else VideoRow.id > cursor)
         if name:
@@ -154,7 +153,7 @@ class Catalog:
 
     def matching(self, scope: Scope, ids: Collection[str] | None, wanted: VideoFilter) -> set[str]:
         with self.database.read() as session:
-            return set(session.exec(select(VideoRow.id).where(visible(scope), *_among(ids, wanted))))
+            return set(session.exec(select(VideoRow.id).where(visible(scope), *among(ids, wanted))))
 
     def changes(self, scope: Scope, since: datetime, after_id: str | None, limit: int) -> Page[Change]:
         """Each video once, at its last change."""
@@ -176,9 +175,17 @@ class Catalog:
             return describe(session, [find_video(session, video_id, scope)])[0]
 
     def coverage(
-        self, model: Model, scope: Scope, ids: Collection[str] | None = None, wanted: VideoFilter | None = None
+        self,
+        model: Model,
+        scope: Scope,
+        ids: Collection[str] | None = None,
+        wanted: VideoFilter | None = None,
+        words: Collection[Layer] = (),
     ) -> Coverage:
-        states = select(readiness(model.name).label("state")).where(visible(scope), *_among(ids, wanted)).subquery()
+        """With `words`, a video counts as searched only if one of those layers is."""
+        states = (
+            select(readiness(model.name, words).label("state")).where(visible(scope), *among(ids, wanted)).subquery()
+        )
         with self.database.read() as session:
             counts = Counter(dict(session.exec(select(states.c.state, func.count()).group_by(states.c.state)).all()))
         return Coverage(videos=counts.total(), unindexed=counts[Readiness.UNINDEXED], failed=counts[Readiness.FAILED])
@@ -221,6 +228,24 @@ class Catalog:
             pictures = [Keyframe(video_id=indexed.video.id, time=time) for time in times]
         return page_of(pictures, limit, lambda picture: picture.time)
 
+    def passages(self, indexed: Indexed, layer: Layer, limit: int | None = None, after: int = 0) -> list[PassageRow]:
+        """In order. It is refused until the layer is indexed, so that an empty list means that there are no words."""
+        published = select(RunRow.id).where(
+            RunRow.content_id == indexed.video.content_id, RunRow.layer == layer, col(RunRow.status).in_(SEARCHABLE)
+        )
+        with self.database.read() as session:
+            if run_id := session.exec(published).first():
+                query = select(PassageRow).where(PassageRow.run_id == run_id, PassageRow.id > after)
+                return list(session.exec(query.order_by(col(PassageRow.id)).limit(limit)))
+            video = describe(session, [indexed.video])[0]
+        if layer not in video.layers:
+            raise ConflictError(f"The {layer} layer is off. GRAB_LAYERS turns it on.")
+        if video.layers[layer] == Status.FAILED:
+            raise ConflictError(f"This video's {layer} could not be indexed. {video.layer_errors[layer]}")
+        raise ConflictError(
+            f"This video's {layer} is still {video.layers[layer]}. Try again when `layers` has it ready."
+        )
+
     def thumbnail(self, indexed: Indexed, time: float) -> bytes:
         """That of the nearest keyframe in the same shot."""
         with self.database.read() as session:
@@ -247,10 +272,6 @@ def find_video(session: Session, video_id: str, scope: Scope) -> VideoRow:
 
 def no_such_video(video_id: str) -> NotFoundError:
     return NotFoundError(f"There is no video {video_id}. GET /v1/videos lists them.")
-
-
-def _among(ids: Collection[str] | None, wanted: VideoFilter | None) -> list[ColumnElement[bool]]:
-    return [*([] if ids is None else [col(VideoRow.id).in_(ids)]), *(passing(wanted) if wanted else [])]
 
 
 def page_of(items: list[Item], limit: int, position: Callable[[Item], object]) -> Page[Item]:

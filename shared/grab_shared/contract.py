@@ -44,6 +44,7 @@ VIDEO = LABELS | {
     "size": 577_500_000,
     "origin": None,
     "version": None,
+    "subtitles": None,
     "missing": False,
     "source_id": None,
     "date": INSTANT,
@@ -172,6 +173,8 @@ class Video(Shape):
     """Where it came from: its file's URI, or what the uploader gave."""
     version: str | None
     """Changes when the file at `origin` does."""
+    subtitles: str | None = None
+    """Set if a subtitle file lies beside it or was uploaded for it. It changes when that file does."""
     missing: bool
     """Its file is gone. It is still found by searches, but no frame can be read from it."""
     source_id: str | None

@@ -25,9 +25,9 @@ class Jobs:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def claim(self) -> JobRow | None:
+    def claim(self, for_words: bool = False) -> JobRow | None:
         """Libraries take turns, so that one's backlog doesn't hold up another."""
-        free = select(JobRow).where(JobRow.free_at <= now())
+        free = select(JobRow).where(_free(for_words))
         has_work = free.where(JobRow.library_id == LibraryRow.id).exists()
         next_library = select(LibraryRow).where(has_work).order_by(col(LibraryRow.served_at).nulls_first()).limit(1)
         with self.database.read() as session:  # idle workers ask often, and shouldn't take the write lock
@@ -42,9 +42,9 @@ class Jobs:
             job.attempts, job.lease, job.free_at = job.attempts + 1, secrets.token_hex(8), now() + LEASE
             return job
 
-    def waiting(self, at_most: int | None = None) -> tuple[int, float]:
+    def waiting(self, for_words: bool = False, at_most: int | None = None) -> tuple[int, float]:
         """How many jobs are free for a worker to take, and the age in seconds of the oldest."""
-        free = select(JobRow.created_at).where(JobRow.free_at <= now()).limit(at_most).subquery()
+        free = select(JobRow.created_at).where(_free(for_words)).limit(at_most).subquery()
         with self.database.read() as session:
             count, oldest = session.exec(select(func.count(), func.min(free.c.created_at))).one()
         return count, (now() - oldest).total_seconds() if count else 0
@@ -76,6 +76,11 @@ class Jobs:
             if not session.exec(delete(JobRow).where(_held(job))).rowcount:
                 raise JobLostError
             yield session
+
+
+def _free(for_words: bool) -> ColumnElement[bool]:
+    kinds = [kind for kind in JobKind if kind.is_for_words == for_words]
+    return and_(col(JobRow.free_at) <= now(), col(JobRow.kind).in_(kinds))
 
 
 def _held(job: JobRow) -> ColumnElement[bool]:

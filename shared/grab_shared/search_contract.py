@@ -233,7 +233,7 @@ class Moment(Found):
     steps: list[Step]
     """Where each step of a story is, in order. Empty for one step, with `abts`, and if it is too brief to divide."""
     why: list[Reason]
-    """The strongest first."""
+    """Words come before the pictures, and the strongest first."""
     more: list["Moment"]
     """With `group_by_video`, this video's other leading moments. Search it alone for all of them."""
 

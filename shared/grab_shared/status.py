@@ -1,13 +1,24 @@
 """A video's status is never stored. It follows from its content's runs, and the jobs that are left."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
+from more_itertools import map_reduce
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, case, col, func, select
 
 from grab_shared.contract import Job, Video
 from grab_shared.tables import ContentRow, JobKind, JobRow, RunRow, VideoRow, installation, now
-from grab_shared.vocabulary import SEARCHABLE, UNFINISHED, Layer, Readiness, Status
+from grab_shared.vocabulary import SEARCHABLE, UNFINISHED, WORD_LAYERS, Layer, Readiness, Status
+
+
+class LayerState(NamedTuple):
+    status: Status
+    progress: float
+    error: str | None = None
+
+
+QUEUED = LayerState(Status.QUEUED, 0)
 
 
 def runs_by(model_name: str) -> tuple[bool, bool]:
@@ -15,12 +26,16 @@ def runs_by(model_name: str) -> tuple[bool, bool]:
     return RunRow.layer == Layer.VISUAL, RunRow.model == model_name
 
 
-def readiness(model_name: str) -> ColumnElement[str]:
-    """A video's, worked out in the database, for counting and filtering many."""
+def readiness(model_name: str, words: Collection[Layer] = ()) -> ColumnElement[str]:
+    """A video's, worked out in the database, for counting and filtering many. With `words`, one of them is needed."""
     runs = select(RunRow.id).where(RunRow.content_id == VideoRow.content_id, *runs_by(model_name))
     searchable = col(VideoRow.inspected) & runs.where(col(RunRow.status).in_(SEARCHABLE)).exists()
     inspecting = select(JobRow.id).where(JobRow.video_id == VideoRow.id).exists()
     under_way = inspecting | runs.where(col(RunRow.status).in_(UNFINISHED)).exists()
+    if words:
+        its = select(RunRow.id).where(RunRow.content_id == VideoRow.content_id, col(RunRow.layer).in_(words))
+        under_way |= searchable & ~its.where(RunRow.status == Status.FAILED).exists()
+        searchable &= its.where(col(RunRow.status).in_(SEARCHABLE)).exists()
     states = (searchable, Readiness.SEARCHABLE.value), (under_way, Readiness.UNINDEXED.value)
     return case(*states, else_=Readiness.FAILED.value)
 
@@ -40,38 +55,63 @@ def current_runs(session: Session, videos: Sequence[VideoRow]) -> dict[int | Non
 
 
 def describe(session: Session, videos: Sequence[VideoRow]) -> list[Video]:
-    runs = current_runs(session, videos)
-    work = select(RunRow.content_id, func.sum(JobRow.seconds_left)).join(JobRow).group_by(col(RunRow.content_id))
-    seconds_left: dict[int | None, float] = dict(session.exec(work.where(col(RunRow.content_id).in_(runs))).all())
+    runs, wanted = current_runs(session, videos), installation(session).word_models
+    work = select(RunRow.content_id, RunRow.layer, func.sum(JobRow.seconds_left)).join(JobRow)
+    work = work.where(col(RunRow.content_id).in_(runs)).group_by(col(RunRow.content_id), RunRow.layer)
+    seconds_left = {(content_id, layer): seconds for content_id, layer, seconds in session.exec(work)}
     inspections = select(JobRow.video_id, JobRow.attempts).where(
         col(JobRow.video_id).in_([video.id for video in videos])
     )
     to_inspect = dict(session.exec(inspections).all())
+    of_words = select(RunRow).where(col(RunRow.content_id).in_(runs), col(RunRow.layer).in_(WORD_LAYERS))
+    word_runs = map_reduce(session.exec(of_words), lambda run: (run.content_id, run.layer))
 
     described = []
     for video in videos:
         content, run = runs.get(video.content_id, (None, None)) if video.inspected else (None, None)
-        status = Status(run.status) if run else Status.FAILED if video.error else Status.QUEUED
-        progress = float(status not in UNFINISHED)
-        if video.id in to_inspect:
-            status, progress = Status.QUEUED if status == Status.FAILED else status, 0
-        elif content and content.id in seconds_left:
-            progress = min(max(1 - seconds_left[content.id] / content.duration, 0), 0.99)
-        described.append(_video(video, content, run, status, progress, to_inspect.get(video.id, 0)))
+        pictures = _state(run) if run else LayerState(Status.FAILED, 1, video.error) if video.error else QUEUED
+        layers = {Layer.VISUAL: pictures}
+        for layer in WORD_LAYERS:
+            its = word_runs.get((content.id, layer), []) if content else []
+            if its or layer in wanted:
+                layers[layer] = _word_state(its, wanted.get(layer), pictures)
+        for layer, state in layers.items():
+            if video.id in to_inspect:  # which tries again whatever has failed
+                layers[layer] = QUEUED if state.status == Status.FAILED else state._replace(progress=0)
+            elif content and (content.id, layer) in seconds_left:
+                done = 1 - seconds_left[content.id, layer] / content.duration
+                layers[layer] = state._replace(progress=min(max(done, 0), 0.99))
+        described.append(_video(video, content, run, layers, to_inspect.get(video.id, 0)))
     return described
 
 
+def _state(run: RunRow) -> LayerState:
+    return (
+        LayerState(Status(run.status), 0) if run.status in UNFINISHED else LayerState(Status(run.status), 1, run.error)
+    )
+
+
+def _word_state(runs: list[RunRow], wanted_model: str | None, pictures: LayerState) -> LayerState:
+    """That of the run which is to replace the published one, if there is one."""
+    if current := [run for run in runs if wanted_model in (None, run.model)]:
+        return _state(min(current, key=lambda run: run.status in SEARCHABLE))
+    return pictures._replace(error="Its pictures could not be indexed.") if pictures.status == Status.FAILED else QUEUED
+
+
 def _video(
-    video: VideoRow, content: ContentRow | None, run: RunRow | None, status: Status, progress: float, attempts: int
+    video: VideoRow, content: ContentRow | None, run: RunRow | None, layers: dict[Layer, LayerState], attempts: int
 ) -> Video:
+    status, progress, error = layers[Layer.VISUAL]
     return Video(
         id=video.id,
         library_id=video.library_id,
         name=video.name,
         status=status,
-        layers={Layer.VISUAL: status},
+        layers={layer: state.status for layer, state in layers.items()},
+        layer_progress={layer: state.progress for layer, state in layers.items()},
+        layer_errors={layer: state.error for layer, state in layers.items() if state.error},
         progress=progress,
-        error=None if status in UNFINISHED else (run or video).error,
+        error=error,
         retryable=status == Status.FAILED and (run or video).retryable,
         attempts=max(attempts, run.attempts if run else 0),
         duration=content.duration if content else None,
@@ -83,6 +123,7 @@ def _video(
         size=video.size,
         origin=video.origin,
         version=video.version,
+        subtitles=video.subtitles,
         missing=video.missing,
         source_id=video.source_id,
         external_id=video.external_id,

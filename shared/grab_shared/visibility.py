@@ -1,6 +1,6 @@
 """Which videos a query is about, as SQL conditions. Every read of videos for a caller starts from `visible`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 from urllib.parse import quote, unquote
 
@@ -27,6 +27,10 @@ def visible(scope: Scope) -> ColumnElement[bool]:
 def under(uri: str) -> ColumnElement[bool]:
     folder = f"{uri.removesuffix('/')}/"
     return func.substr(VideoRow.origin, 1, len(folder)) == folder  # not LIKE, which in SQLite ignores case
+
+
+def among(ids: Collection[str] | None, wanted: VideoFilter | None) -> list[ColumnElement[bool]]:
+    return [*([] if ids is None else [col(VideoRow.id).in_(ids)]), *(passing(wanted) if wanted else [])]
 
 
 def passing(wanted: VideoFilter) -> Iterator[ColumnElement[bool]]:

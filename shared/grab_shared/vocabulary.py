@@ -106,6 +106,17 @@ class Span(NamedTuple):
     def seconds(self) -> float:
         return self.end - self.start
 
+    def gap_to(self, other: "Span") -> float:
+        """Negative if they overlap."""
+        return max(self.start, other.start) - min(self.end, other.end)
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.gap_to(other) < 0
+
+    def part_around(self, middle: float, seconds: float) -> "Span":
+        start = max(min(middle - seconds / 2, self.end - seconds), self.start)
+        return Span(start, min(start + seconds, self.end))
+
 
 class Word(NamedTuple):
     offset: int  # where it begins in its passage's text

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlmodel import SQLModel, text
 
-from grab_ingest.jobs.inspect import stretch_starts
+from grab_ingest.stretches import stretch_starts
 from grab_shared import jobs as jobs_module
 from grab_shared.errors import GrabError, NotFoundError
 from grab_shared.exchange_contract import Arrival
@@ -29,7 +29,8 @@ def upload(machine, name="a.mp4", library=DEFAULT_LIBRARY):
 
 def test_the_migrations_make_the_tables_that_the_code_describes(machine):
     with machine.database.reader.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
+        described = {"include_name": lambda name, *_: not (name or "").startswith("fulltext")}
+        assert compare_metadata(MigrationContext.configure(connection, opts=described), SQLModel.metadata) == []
 
 
 def test_data_from_a_newer_release_is_refused(machine):

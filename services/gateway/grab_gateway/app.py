@@ -28,6 +28,7 @@ from grab_gateway.routes import (
     uploads,
     videos,
     webhooks,
+    words,
 )
 from grab_gateway.webapp import serve_web_app
 from grab_gateway.webhooks.sender import Sender
@@ -69,8 +70,8 @@ def create_app(backend: Backend, public_metrics: bool = False) -> FastAPI:
     app.state.backend = backend
 
     key = Depends(HTTPBearer(scheme_name="Key", auto_error=False))  # documents what the door enforces
-    tags = (search, videos, uploads, sources, pictures, playback, collections, exports, access, webhooks, installation)
-    for router in (*(tag.router for tag in tags), subtitles.router, session.link_router):
+    tags = (search, videos, uploads, sources, pictures, words, playback, collections, exports, access, webhooks)
+    for router in (*(tag.router for tag in tags), installation.router, subtitles.router, session.link_router):
         app.include_router(router, dependencies=[key, Depends(enforce)], responses=problems(401, 403, 422, 429, 503))
     app.include_router(session.router)
     app.include_router(health.router)

@@ -18,12 +18,13 @@ class BacklogMetrics(Collector):
         database_up = False
         try:
             depth, oldest_seconds = self.jobs.waiting()
+            depth += self.jobs.waiting(for_words=True)[0]
             remaining = self.switchover.status().remaining
         except UnavailableError:
             pass
         else:
             database_up = True
             yield GaugeMetricFamily("grab_queue_depth", "Jobs that are waiting for a worker.", depth)
-            yield GaugeMetricFamily("grab_queue_oldest_seconds", "The age of the oldest of them.", oldest_seconds)
+            yield GaugeMetricFamily("grab_queue_oldest_seconds", "The age of the oldest for pictures.", oldest_seconds)
             yield GaugeMetricFamily("grab_reembed_remaining", "Videos that the wanted encoder lacks.", remaining)
         yield GaugeMetricFamily("grab_database_up", "Whether the database answers.", database_up)

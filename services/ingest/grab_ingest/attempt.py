@@ -11,18 +11,26 @@ from sqlmodel import col, delete
 from grab_ingest.jobs.inspect import inspect, settle
 from grab_ingest.jobs.publish import publish
 from grab_ingest.jobs.scan import scan_stretch
+from grab_ingest.jobs.words import publish_words, read_stretch, take_subtitles
 from grab_ingest.workshop import Workshop
 from grab_shared.changes import note_change
-from grab_shared.errors import ConflictError, GrabError, UnavailableError, UnreadableVideoError
+from grab_shared.errors import ConflictError, GrabError, ModelError, UnavailableError, UnreadableVideoError
 from grab_shared.files import run_folder
 from grab_shared.jobs import JobLostError
-from grab_shared.tables import JobKind, JobRow, RunRow, VideoRow
+from grab_shared.tables import JobKind, JobRow, PassageRow, RunRow, VideoRow
 from grab_shared.telemetry import events, job_id, request_id
 from grab_shared.visibility import LIVE
 from grab_shared.vocabulary import Status
 
 MAX_ATTEMPTS = 3
-HANDLERS = {JobKind.INSPECT: inspect, JobKind.SCAN: scan_stretch, JobKind.PUBLISH: publish}
+HANDLERS = {
+    JobKind.INSPECT: inspect,
+    JobKind.SCAN: scan_stretch,
+    JobKind.PUBLISH: publish,
+    JobKind.SUBTITLES: take_subtitles,
+    JobKind.READ: read_stretch,
+    JobKind.PUBLISH_WORDS: publish_words,
+}
 OUTAGE_WAIT_SECONDS = 5
 OUTCOMES = ("done", "retried", "postponed", "failed", "lost")
 
@@ -87,7 +95,8 @@ def _recover(shop: Workshop, job: JobRow, error: Exception) -> str:
 
 
 def _fail(shop: Workshop, job: JobRow, error: Exception) -> None:
-    retryable = isinstance(error, OSError | ConflictError)  # such as a permission, a full disk or an unmounted share
+    # Such as a permission, a full disk, an unmounted share or a model that can't be downloaded.
+    retryable = isinstance(error, OSError | ConflictError | ModelError)
     with shop.jobs.finish(job) as session:
         if job.video_id:
             unused = settle(session, job.video_id, None, _explain(error))
@@ -97,6 +106,7 @@ def _fail(shop: Workshop, job: JobRow, error: Exception) -> None:
             run = session.get_one(RunRow, job.run_id)
             run.status, run.error, run.retryable = Status.FAILED, _explain(error), retryable
             session.exec(delete(JobRow).where(col(JobRow.run_id) == run.id))
+            session.exec(delete(PassageRow).where(col(PassageRow.run_id) == run.id))
             unused = [run_folder(run.id)]
             note_change(session, job.library_id, (col(VideoRow.content_id) == run.content_id) & LIVE)
     for folder in unused:

@@ -48,7 +48,8 @@ def run_celery(worker: Worker, redis_url: str, concurrency: int) -> None:
 
     def dispatch() -> float:
         """Keep a message in Redis for each free job. That covers new jobs, expired leases and a wiped Redis."""
-        free, _ = worker.shop.jobs.waiting(at_most=MOST_MESSAGES)
+        free = worker.shop.jobs.waiting(at_most=MOST_MESSAGES)[0]
+        free += worker.shop.jobs.waiting(for_words=True, at_most=1)[0]  # the thread that it wakes may have to pass
         try:
             for _ in range(free - redis.llen(QUEUE)):
                 task.delay()

@@ -2,47 +2,60 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Lock
 
 from grab_ingest.attempt import attempt
+from grab_ingest.layers import fill_in
 from grab_ingest.workshop import Workshop
 from grab_shared.background import Task, repeating
 from grab_shared.sources.scanner import Scanner
 from grab_shared.switchover import Switchover
-from grab_shared.tables import JobRow
+from grab_shared.tables import JobKind, JobRow
 from grab_shared.trash import Trash
 from grab_shared.uploads import Uploads
 
 IDLE_SECONDS = 0.2
 HEARTBEAT_SECONDS = 1
 UPKEEP_SECONDS = 3
+FILL_IN_SECONDS = 300
 
 
 class Worker:
     """Threads are enough: they wait on decoders, which are processes, and on the encoder, which frees the GIL."""
 
-    def __init__(self, shop: Workshop) -> None:
-        self.shop = shop
+    def __init__(self, shop: Workshop, readers: int) -> None:
+        """At most `readers` threads work on words at once, which leaves the others for a video that arrives."""
+        self.shop, self.readers = shop, readers
         self.in_hand: dict[str | None, JobRow] = {}  # by lease
+        self.claiming = Lock()
         self.draining = False
 
     def work(self) -> None:
         """Run jobs until none is free."""
-        while not self.draining and (job := self.shop.jobs.claim()):
-            self.in_hand[job.lease] = job
+        while not self.draining and (job := self._claim()):
             try:
                 attempt(self.shop, job)
             finally:
                 del self.in_hand[job.lease]
 
+    def _claim(self) -> JobRow | None:
+        with self.claiming:
+            kinds = [JobKind(job.kind) for job in list(self.in_hand.values())]
+            may_read = len(kinds) < self.readers and all(kind.is_for_words for kind in kinds)
+            if job := self.shop.jobs.claim() or (self.shop.jobs.claim(for_words=True) if may_read else None):
+                self.in_hand[job.lease] = job
+            return job
+
     @contextmanager
     def running(self, *tasks: Task) -> Iterator[None]:
         """Leaving stops at once, and hands back unfinished jobs for the next start."""
-        with repeating(self._heartbeat, self._upkeep, *tasks):
+        with repeating(self._heartbeat, self._upkeep, self._fill_in_layers, *tasks):
             try:
                 yield
             finally:
                 self.draining = True
                 self.shop.sandbox.close()
+                self.shop.word_sandbox.close()
 
     def poll(self) -> float:
         self.work()
@@ -55,6 +68,9 @@ class Worker:
         if jobs := list(self.in_hand.values()):
             self.shop.jobs.renew(jobs)
         return HEARTBEAT_SECONDS
+
+    def _fill_in_layers(self) -> float:
+        return UPKEEP_SECONDS if fill_in(self.shop) else FILL_IN_SECONDS
 
     def _upkeep(self) -> float:
         database, files = self.shop.database, self.shop.files

@@ -1,23 +1,24 @@
 """Answers the API's searches: from a request to a ranking, and from a ranking to a page."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
 
 from grab_search.follower import Follower
+from grab_search.fusion import Ranked
 from grab_search.paging import Pager
-from grab_search.query import embed_query
-from grab_search.ranking import Ranked, Ranking
+from grab_search.query import Query, embed_query
+from grab_search.ranking import Ranking, rank
 from grab_search.steps import split_steps
+from grab_search.words import Words
 from grab_shared.catalog import Catalog, Listing
 from grab_shared.errors import InvalidRequestError, NotFoundError, UnavailableError
+from grab_shared.fulltext import FullText
 from grab_shared.messages import Sought, Taken
 from grab_shared.ports import Encoders, Temporal
 from grab_shared.search_contract import (
-    CONFIDENT,
     Curve,
     Description,
     KeyframeHit,
@@ -26,6 +27,7 @@ from grab_shared.search_contract import (
     Mark,
     Moment,
     Moments,
+    Reason,
     Relevance,
     RelevanceRequest,
     Results,
@@ -35,7 +37,8 @@ from grab_shared.search_contract import (
 from grab_shared.settings import Settings
 from grab_shared.timeline import Timelines
 from grab_shared.vectors import Floats, Pictures
-from grab_shared.vocabulary import Pivot, Scope, Span
+from grab_shared.visibility import among, visible
+from grab_shared.vocabulary import WORD_LAYERS, Layer, Pivot, Scope, Span
 
 MOST_POINTS = 2000
 ENCODER_CHANGED = "The encoder has just changed. Try again."
@@ -55,19 +58,22 @@ class SearchService:
         query, model = ranking.query, ranking.index.model
         if request.min_confidence and not query.calibration:
             raise InvalidRequestError(f"{model.name} is not calibrated, so min_confidence can't be used with it.")
+        ranking, needed = self._with_words(
+            ranking, request, scope, has_example=bool(request.like) or picture is not None
+        )
 
         def place(ranked: Ranked) -> tuple[int, Span]:
-            return ranked.located.pivot.run_id, Span(0, math.inf) if request.group_by_video else ranked.located.span
+            return ranked.run_id, Span(0, math.inf) if request.group_by_video else ranked.span
 
         sought = Sought(query.steps, request.method or self.settings.default_method, request.lengths)
         ranked = ranking.moments(self.temporal, sought, request.min_confidence, request.group_by_video)
         page, cursor = Pager(request, model, picture).page(ranked, place)
-        items = [_moment(each, ranking.videos[each.located.pivot.run_id], query.texts) for each in page]
+        items = [_moment(each, ranking.videos[each.run_id], query) for each in page]
         return Moments(
             items=items,
             next_cursor=cursor,
             found=any(each.confident for best in items for each in (best, *best.more)) if query.calibration else None,
-            coverage=self.catalog.coverage(model, scope, request.video_ids, request.filter),
+            coverage=self.catalog.coverage(model, scope, request.video_ids, request.filter, needed),
         )
 
     def keyframes(self, request: KeyframeRequest, scope: Scope) -> Results[KeyframeHit]:
@@ -94,13 +100,9 @@ class SearchService:
         found = self.temporal.locate(sought, [Pivot(indexed.run_id, request.pivot)], taken=[], limit=1)
         if not found:
             raise NotFoundError("This video has just been deleted or replaced.")
-        ranked = Ranked(found[0], query.strength(found[0]), query.confidence(found[0]), [])
         video = indexed.video
-        return _moment(
-            ranked,
-            Listing(indexed.run_id, video.library_id, video.id, video.name, video.external_id, video.details),
-            texts,
-        )
+        listing = Listing(indexed.run_id, video.library_id, video.id, video.name, video.external_id, video.details)
+        return _moment(rank(query, found[0]), listing, query)
 
     def relevance(self, request: RelevanceRequest, scope: Scope) -> Relevance:
         indexed = self.catalog.indexed(request.video_id, scope)
@@ -142,22 +144,41 @@ class SearchService:
             settings=self.settings,
         )
 
+    def _with_words(
+        self, ranking: Ranking, request: SearchRequest, scope: Scope, has_example: bool
+    ) -> tuple[Ranking, list[Layer]]:
+        """And the layers of words without which a video can't be searched, if there are any."""
+        text, looks = request.query or " ".join(request.steps or ()), Layer.VISUAL in request.layers
+        if has_example and not looks:
+            raise InvalidRequestError("A picture or a moment is sought in the pictures, so `layers` must have visual.")
+        layers = [layer for layer in WORD_LAYERS if layer in request.layers]
+        if not (text and layers):
+            return ranking, []
+        fulltext = FullText(self.catalog.database, layers, visible(scope), *among(request.video_ids, request.filter))
+        words = Words(text, fulltext, ranking.index.model.name)
+        looks = looks and (has_example or words.says_more or not words.phrases)
+        return replace(ranking, words=words, looks=looks), layers if words.phrases or not looks else []
+
 
 def _texts(request: Description) -> list[str]:
     return split_steps(request.query) if request.query else request.steps or []
 
 
-def _moment(ranked: Ranked, video: Listing, texts: Sequence[str]) -> Moment:
-    located, score, confidence, more = ranked
+def _moment(ranked: Ranked, video: Listing, query: Query) -> Moment:
+    why = [
+        Reason(layer=match.layer, **match.span._asdict(), text=match.text, matched=match.matched)
+        for match in sorted(ranked.words, key=lambda match: -match.force)
+    ]
+    if ranked.seen:
+        why.append(Reason(layer=Layer.VISUAL, **ranked.span._asdict(), text=None, matched=[]))
     return Moment(
         **video._asdict(),
-        start=located.span.start,
-        end=located.span.end,
-        pivot=located.time,
-        score=score,
-        confidence=confidence,
-        confident=None if confidence is None else confidence >= CONFIDENT,
-        steps=[Step(text=text, start=start, end=end) for text, (start, end) in zip(texts, located.steps, strict=False)],
-        why=[],
-        more=[_moment(other, video, texts) for other in more],
+        **ranked.span._asdict(),
+        pivot=ranked.pivot,
+        score=ranked.score,
+        confidence=ranked.confidence if query.calibration else None,
+        confident=ranked.confident if query.calibration else None,
+        steps=[Step(text=text, **span._asdict()) for text, span in zip(query.texts, ranked.steps, strict=False)],
+        why=why,
+        more=[_moment(other, video, query) for other in ranked.more],
     )

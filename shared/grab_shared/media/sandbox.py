@@ -14,12 +14,15 @@ from typing import Any, TypeVar
 from grab_shared.errors import DecoderCrashError
 
 Result = TypeVar("Result")
+GENTLENESS = 5  # with much more, a busy machine would starve a child until it was taken to have hung
 
 
 class Sandbox:
     """A pool of children, started as they are needed and then reused. Many threads may call it."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, gentle: bool = False) -> None:
+        """`gentle` children give way to other processes."""
+        self.gentle = gentle
         self.slots = Semaphore(size)
         self.lock = Lock()
         self.children: set[_Child] = set()
@@ -66,6 +69,8 @@ class Sandbox:
                     return child
                 self.children.remove(child)
             self.children.add(child := _Child())
+            if self.gentle:
+                os.setpriority(os.PRIO_PROCESS, child.process.pid, min(os.nice(0) + GENTLENESS, 19))
             return child
 
     def _put_back(self, child: "_Child", reusable: bool) -> None:

@@ -161,21 +161,25 @@ class KeyframeRow(SQLModel, table=True):
 
 
 class JobKind(IntEnum):
-    """In the order that a video goes through them. Later kinds are taken first, to finish what is begun."""
+    """Pictures go before words. Within each, later kinds are taken first, to finish what is begun."""
 
     INSPECT = 1  # hash and probe a video's file
     SCAN = 2  # decode and embed one stretch of a run
     PUBLISH = 3  # join the stretches, and make the run searchable
-    SUBTITLES = 4  # take a run's speech from subtitles, or else plan its transcription
-    READ = 5  # transcribe one stretch, or read the text on its screen
+    READ = 4  # transcribe one stretch, or read the text on its screen
+    SUBTITLES = 5  # take a run's speech from subtitles, or else plan its reading
     PUBLISH_WORDS = 6
+
+    @property
+    def is_for_words(self) -> bool:
+        return self >= JobKind.READ
 
 
 class JobRow(SQLModel, table=True):
     """Work that is still to do. Finishing a job deletes it."""
 
     __tablename__ = "job"
-    __table_args__ = (Index(None, "library_id", "priority", "kind"), NEVER_REUSE_IDS)
+    __table_args__ = (Index(None, "library_id", "priority", "kind"), Index(None, "library_id", "kind"), NEVER_REUSE_IDS)
 
     id: int = Field(default=None, primary_key=True)
     kind: JobKind = Field(sa_type=Integer)

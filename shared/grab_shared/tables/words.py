@@ -12,7 +12,7 @@ class PassageRow(SQLModel, table=True):
     __tablename__ = "passage"
     __table_args__ = (Index(None, "run_id", "id"),)
 
-    id: int = Field(default=None, sa_type=SERIAL, primary_key=True)  # type: ignore[call-overload]
+    id: int = Field(default=None, sa_type=SERIAL, primary_key=True)
     run_id: int = Field(sa_type=BigInteger, foreign_key="run.id", ondelete="CASCADE")
     start: float = Field(sa_type=Double)
     end: float = Field(sa_type=Double)
@@ -29,7 +29,7 @@ class ExcerptRow(SQLModel, table=True):
 
     __tablename__ = "excerpt"
 
-    id: int = Field(default=None, sa_type=SERIAL, primary_key=True)  # type: ignore[call-overload]
+    id: int = Field(default=None, sa_type=SERIAL, primary_key=True)
     run_id: int = Field(sa_type=BigInteger, foreign_key="run.id", ondelete="CASCADE", index=True)
     passages: list[Passage] = Field(sa_type=JSON)
     terms: str  # with a space between each. The migration indexes them, in each database's own way.

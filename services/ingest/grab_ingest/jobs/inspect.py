@@ -1,27 +1,24 @@
 """Finds which content a video's file holds, and plans a run over it unless there is one."""
 
-import math
 from dataclasses import asdict
-from fractions import Fraction
 from functools import partial
-from itertools import zip_longest
 
-from sqlmodel import Session, col, select, update
+from sqlmodel import Session, col, select
 
-from grab_ingest.jobs.scan import scanning
-from grab_ingest.scan import BLOCK_SECONDS
+from grab_ingest.layers import plan_words
+from grab_ingest.stretches import hurry, plan_stretches
 from grab_ingest.workshop import Workshop
 from grab_shared.changes import note_change
 from grab_shared.files import run_folder
 from grab_shared.intake import flag_missing
-from grab_shared.jobs import AWAITED, BACKGROUND, BACKLOG
+from grab_shared.jobs import BACKGROUND
 from grab_shared.media.probe import digest, probe
 from grab_shared.originals import is_gone
 from grab_shared.sources.moves import adopt_moments, keep_deleted, reunite
 from grab_shared.status import runs_by
 from grab_shared.tables import ContentRow, JobKind, JobRow, RunRow, VideoRow, installation
 from grab_shared.trash import drop_unused_content
-from grab_shared.vocabulary import SEARCHABLE, UNFINISHED, Layer, MediaInfo, ShotDetector, Status
+from grab_shared.vocabulary import SEARCHABLE, UNFINISHED, Layer, ShotDetector, Status
 
 MOST_NAMESAKES = 20  # looked for on disk, so that a thousand copies don't cost a million looks
 SLOWEST_READ = 2e6  # bytes a second, below which a file is taken to have hung
@@ -51,6 +48,7 @@ def inspect(shop: Workshop, job: JobRow) -> None:
         unused += _plan_run(shop, session, content, serving, job.priority)
         for model in wanted:
             unused += _plan_run(shop, session, content, model, BACKGROUND)
+        plan_words(shop, session, content, job.priority)
         unused += _follow_a_move(session, video.id, first_sight=not known)
     for folder in unused:
         shop.files.delete(folder)
@@ -89,8 +87,7 @@ def _plan_run(shop: Workshop, session: Session, content: ContentRow, model: str,
     runs = session.exec(select(RunRow).where(RunRow.content_id == content.id, *runs_by(model))).all()
     for run in runs:
         if run.status in UNFINISHED:
-            behind = update(JobRow).where(col(JobRow.run_id) == run.id, col(JobRow.priority) < priority)
-            session.exec(behind.values(priority=priority))
+            hurry(session, run, priority)
             return []
     good_enough = (ShotDetector.TRANSNET, shop.shot_detector)
     if any(run.status in SEARCHABLE and run.shot_detector in good_enough for run in runs):
@@ -101,19 +98,5 @@ def _plan_run(shop: Workshop, session: Session, content: ContentRow, model: str,
         session.delete(run)
     session.add(run := RunRow(content_id=content.id, layer=Layer.VISUAL, model=model))
     session.flush()
-    starts = stretch_starts(content.media, shop.settings.stretch_seconds)
-    if priority == AWAITED and len(starts) > 1:  # short uploads don't wait for a long one
-        priority = BACKLOG
-    session.add_all(scanning(content, run, start, end, priority) for start, end in zip_longest(starts, starts[1:]))
+    plan_stretches(session, JobKind.SCAN, content, run, priority, shop.settings.stretch_seconds)
     return [run_folder(run.id) for run in failed]
-
-
-def stretch_starts(media: MediaInfo, longest_seconds: float) -> list[int]:
-    """Stretches of about equal length, on the grid of blocks."""
-    if not media.seekable:
-        return [0]
-    # Work goes by frames, so a slideshow or a time-lapse gets longer stretches.
-    longest = longest_seconds * max(1, 10 / float(Fraction(media.frame_rate)))
-    blocks = math.ceil(media.duration / BLOCK_SECONDS)
-    count = min(math.ceil(media.duration / longest), blocks)
-    return [index * blocks // count * BLOCK_SECONDS for index in range(count)]

@@ -6,14 +6,15 @@ from tempfile import TemporaryFile
 import numpy as np
 from sqlmodel import col, delete, insert
 
-from grab_ingest.jobs.scan import scanning
 from grab_ingest.keyframes import select_keyframes
+from grab_ingest.layers import plan_words
 from grab_ingest.parts import Part, Parts
+from grab_ingest.stretches import stretch
 from grab_ingest.workshop import Workshop
 from grab_shared.changes import note_change
 from grab_shared.errors import UnreadableVideoError
 from grab_shared.files import run_folder, thumbnails_key
-from grab_shared.tables import ContentRow, JobRow, KeyframeRow, RunRow, ShotRow, VideoRow
+from grab_shared.tables import ContentRow, JobKind, JobRow, KeyframeRow, RunRow, ShotRow, VideoRow
 from grab_shared.timeline import Timeline
 from grab_shared.vectors import Times
 from grab_shared.visibility import LIVE
@@ -30,7 +31,7 @@ def publish(shop: Workshop, job: JobRow) -> None:
         with shop.jobs.finish(job) as session:
             run = session.get_one(RunRow, job.run_id)
             content = session.get_one(ContentRow, run.content_id)
-            session.add_all(scanning(content, run, start, end, job.priority) for start, end in gaps)
+            session.add_all(stretch(JobKind.SCAN, content, run, start, end, job.priority) for start, end in gaps)
         return
     whole = parts.joined()
     if whole is None:
@@ -64,6 +65,7 @@ def publish(shop: Workshop, job: JobRow) -> None:
             col(RunRow.id) != run.id,
         )
         replaced = session.scalars(older.returning(col(RunRow.id))).all()
+        plan_words(shop, session, content, job.priority)
         note_change(session, content.library_id, (col(VideoRow.content_id) == content.id) & LIVE)
     parts.delete()
     for run_id in replaced:

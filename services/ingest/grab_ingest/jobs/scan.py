@@ -1,25 +1,21 @@
 """Decodes and embeds one stretch of a run. The last to finish queues the run's publishing."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 
 import numpy as np
 from prometheus_client import Counter
-from sqlmodel import col, select
 
 from grab_ingest.parts import Part, Parts
 from grab_ingest.scan import Block, ScanOptions, scan
+from grab_ingest.stretches import follow_the_last
 from grab_ingest.workshop import Workshop
-from grab_shared.errors import ConflictError
 from grab_shared.models import MODELS
-from grab_shared.originals import CHANGED
 from grab_shared.ports import Encoder
-from grab_shared.tables import ContentRow, JobKind, JobRow, RunRow, VideoRow
+from grab_shared.tables import JobKind, JobRow
 from grab_shared.vectors import Floats
-from grab_shared.visibility import LIVE
-from grab_shared.vocabulary import Status
 
 BLOCKS_PER_PART = 30
 # A clip with fewer pictures than this frees its decoder for the next file before it waits for vectors.
@@ -28,23 +24,9 @@ PICTURES_PER_CALL = 16
 SECONDS_INDEXED = Counter("grab_video_seconds_indexed", "Seconds of video that have been decoded and embedded.")
 
 
-def scanning(content: ContentRow, run: RunRow, start: float, end: float | None, priority: int) -> JobRow:
-    job = JobRow(kind=JobKind.SCAN, library_id=content.library_id, run_id=run.id, priority=priority)
-    job.start, job.end, job.seconds_left = start, end, (end or content.duration) - start
-    return job
-
-
 def scan_stretch(shop: Workshop, job: JobRow) -> None:
-    with shop.database.write() as session:
-        run = session.get_one(RunRow, job.run_id)
-        if run.status == Status.QUEUED:
-            run.status = Status.INDEXING
-        run.attempts = max(run.attempts, job.attempts)
-        content = session.get_one(ContentRow, run.content_id)
-        names = select(VideoRow).where(VideoRow.content_id == content.id, col(VideoRow.inspected), LIVE)
-        videos = session.exec(names).all()
-
-    video = _readable(shop, videos)
+    run, content = shop.begin(job)
+    video = shop.readable_video(content.id)
     model = MODELS[run.model]
     options = ScanOptions(
         model,
@@ -77,22 +59,8 @@ def scan_stretch(shop: Workshop, job: JobRow) -> None:
     parts.mark_done(job.start, job.end)
 
     with shop.jobs.finish(job) as session:
-        if not session.exec(select(JobRow.id).where(JobRow.run_id == run.id)).first():
-            session.add(JobRow(kind=JobKind.PUBLISH, library_id=job.library_id, run_id=run.id, priority=job.priority))
+        follow_the_last(session, job, JobKind.PUBLISH)
     SECONDS_INDEXED.inc((job.end or content.duration) - job.start)
-
-
-def _readable(shop: Workshop, videos: Iterable[VideoRow]) -> VideoRow:
-    """Any video of a content will do, so long as its file is still as it was."""
-    refusal = ConflictError(CHANGED)
-    for video in videos:
-        try:
-            shop.originals.open(video)
-        except ConflictError as error:
-            refusal = error
-        else:
-            return video
-    raise refusal
 
 
 def _embedded(blocks: Iterator[Block], encoder: Encoder) -> Iterator[tuple[Block, list[Floats]]]:

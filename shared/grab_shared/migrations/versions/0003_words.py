@@ -27,6 +27,7 @@ def upgrade() -> None:
     op.add_column("installation", sa.Column("text_model", sa.String()))
     op.add_column("video", sa.Column("subtitles", sa.String()))
     op.add_column("run", sa.Column("subtitles", sa.String()))
+    op.create_index("ix_job_library_id_kind", "job", ["library_id", "kind"])
     op.create_table(
         "passage",
         sa.Column("id", SERIAL, nullable=False),

@@ -23,15 +23,18 @@ ROLLING_LINES, ROLLING_GAP = 3, 0.05  # the most lines that one cue carries over
 ENCODINGS = (
     "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp874", "cp932", "cp949", "cp1250", "cp1251",
     "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "big5", "euc-jp", "gb18030", "iso8859-2",
-    "koi8-r",
+    "koi8-r", "ascii",
 )  # fmt: skip
 
 # No pattern here may rescan what it has passed, or a long line would take quadratic time.
 TIME = r"(-?)(?:(\d{1,4}):)?(\d{1,3}):(\d\d?)(?:(?:[.,]|:(?=\d{3})) ?(\d{1,9}))?(?![\d:.,])"
-TIMING = re.compile(rf"(?:\d{{1,9}}\s+)?{TIME}\s*(?:[-\u2013\u2014]{{1,3}} ?(?:>|&gt;)|\u2192)\s*{TIME}")
+TIMING = re.compile(rf"(?:\d{{1,9}}\s+)?{TIME}\s*(?:[-\u2013\u2014]{{1,3}} ?>|\u2192)\s*{TIME}")
 MEANT_AS_TIMING = re.compile(r"-?\d{1,4}[:.]\d\S{0,20}\s*-->")
 NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
-INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]{0,20}m|"  # colours, in what a program printed to a terminal
+    "[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
+)
 LINE_BREAK = re.compile(r"\\N|<br ?/?>|<BR ?/?>")
 # Only tags that players know, so that "a <b or c> d" and "<inaudible>" stay.
 MARKUP = re.compile(
@@ -57,10 +60,8 @@ def parse_subtitles(data: bytes) -> list[Passage]:
     check_size(len(data))
     text = INVISIBLE.sub("", data.decode(encoding_of(data), "replace"))
     lines = [line.strip() for line in text.replace("\r\r\n", "\n").splitlines()]
-    first = next(filter(None, lines), "WEBVTT")
-    is_ass = first.lower() == "[script info]" or "[Events]" in lines
-    cues = list(_ass_cues(lines) if is_ass else _cues(lines))
-    if not (cues or is_ass or first.startswith("WEBVTT")):
+    cues = list(_cues(lines)) or list(_ass_cues(lines))
+    if not cues and any(lines) and not next(filter(None, lines)).startswith(("WEBVTT", "[Script Info]")):
         raise InvalidRequestError("It is not SRT, WebVTT or ASS: it has no line like 00:00:01,000 --> 00:00:02,500.")
     return passages_of(cues)
 
@@ -79,15 +80,22 @@ def encoding_of(data: bytes) -> str:
 
 def _cues(lines: list[str]) -> Iterator[Cue]:
     """SRT and WebVTT alike. pysubs2 would take notes and ids for speech, and drop a last line that is a number."""
-    timings = [(index, times) for index, line in enumerate(lines) if (times := _times(line, index + 1))]
+    timings = [(index, times) for index, line in enumerate(lines) if line and (times := _times(line, index + 1))]
     if not timings:
         return
-    is_numbered = next(filter(None, reversed(lines[: timings[0][0]])), "").isdecimal()
+    is_numbered = _last_words(lines[: timings[0][0]]).isdecimal()
     for (index, times), stop in zip(timings, [*(index for index, _ in timings[1:]), len(lines)], strict=True):
-        body = _without_label(lines[index + 1 : stop], is_numbered, is_last=stop == len(lines))
+        body = lines[index + 1 : stop]
+        # The last has no label after it, unless the file was cut off there.
+        if stop < len(lines) or body[-2:] == ["", str(len(timings) + 1)]:
+            body = _without_label(body, is_numbered)
         own, *others = split_at(body, lambda line: not line)
         more = (line for block in others if block and not NOT_A_CUE.match(block[0]) for line in block)
         yield Cue(*times, "\n".join([*own, *more]))
+
+
+def _last_words(lines: list[str]) -> str:
+    return next(filter(None, reversed(lines)), "")
 
 
 def _times(line: str, number: int) -> tuple[float, float] | None:
@@ -103,14 +111,13 @@ def _seconds(sign: str, hours: str, minutes: str, seconds: str, fraction: str) -
     return float(f"{sign}{int(hours or 0) * 3600 + int(minutes) * 60 + int(seconds)}.{fraction}")
 
 
-def _without_label(body: list[str], is_numbered: bool, is_last: bool) -> list[str]:
+def _without_label(body: list[str], is_numbered: bool) -> list[str]:
     """The lines between two timings may end with the next cue's number or id, or with words that are a number."""
-    filled = [index for index, line in enumerate(body) if line]
-    if not filled or (is_last and len(filled) == 1):
-        return body
-    last = filled[-1]
+    if not any(body):
+        return []
+    last = max(index for index, line in enumerate(body) if line)
     is_set_apart = last > 0 and not body[last - 1]
-    touches_next = last == len(body) - 1 and not is_last
+    touches_next = last == len(body) - 1
     signs = is_set_apart + touches_next + (is_numbered and body[last].isdecimal())
     return body[:last] if signs >= 2 else body
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from grab_ingest.screen.wording import letters, same_words
+from grab_ingest.screen.wording import letters, same_but_for_clock, same_words
 from grab_shared.vocabulary import Passage
 
 GAP_SECONDS = 0.5  # a line that is back within this time never left
@@ -46,7 +46,10 @@ def _continued(passages: list[Passage]) -> list[_Line]:
 def _continues(old: Passage, new: Passage) -> bool:
     if old.end > new.start + GAP_SECONDS:  # both are on screen at once
         return old.text == new.text
-    return same_words(old.text, new.text)
+    # Stretches meet on whole seconds. Elsewhere, lines that differ have been told apart on better evidence.
+    if old.end == new.start and new.start % 1 == 0:
+        return same_words(old.text, new.text) or same_but_for_clock(old.text, new.text)
+    return letters(old.text) == letters(new.text)
 
 
 def _together(lines: Iterable[_Line], time: Callable[[_Line], float]) -> Iterator[list[_Line]]:

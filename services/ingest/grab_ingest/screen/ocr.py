@@ -6,25 +6,44 @@ from typing import NamedTuple, TypeAlias
 
 import cv2
 import numpy as np
+from rapidocr import EngineType, RapidOCR
+from rapidocr.utils.process_img import get_rotate_crop_image
 
-import grab_shared.inference  # noqa: F401  (before RapidOCR imports OpenVINO)
+import grab_shared.inference  # noqa: F401  (before RapidOCR imports OpenVINO, as it loads a model)
+from grab_ingest.screen.wording import letters
 from grab_shared.vectors import Floats, Pictures
 
 Corners: TypeAlias = Floats  # x and y of a line's four corners, clockwise from the top left
 
 GRID = 32  # the detector's sides are multiples of this
 LINE_HEIGHT, LONGEST_LINE = 48, 3200  # as the recogniser sees it
+SMALLEST_HEIGHT = 7
+LEGIBLE, SURE = 0.85, 0.95  # confidences
 
 
 class Reading(NamedTuple):
     text: str
     confidence: float
 
+    @property
+    def is_text(self) -> bool:
+        """Textures give a character or two, or low confidence."""
+        count = len(letters(self.text))
+        return count >= 2 and self.confidence >= (LEGIBLE if count > 3 else SURE)
+
+    @property
+    def doubtful(self) -> bool:
+        """Some character may well be wrong. The confidence is the mean of theirs."""
+        return len(self.text) * (1 - self.confidence) > 0.15
+
+    @property
+    def worth(self) -> float:
+        """Of two readings of a line, the fuller is better unless its further characters are guesses."""
+        return len(self.text) * (self.confidence - 0.8)
+
 
 class Ocr:
     def __init__(self, threads: int) -> None:
-        from rapidocr import EngineType, RapidOCR
-
         models = files("rapidocr") / "models"
         self.engine = RapidOCR(
             params={
@@ -39,6 +58,9 @@ class Ocr:
                 # Given paths, it downloads nothing.
                 "Det.model_path": str(models / "PP-OCRv6_det_small.onnx"),
                 "Rec.model_path": str(models / "PP-OCRv6_rec_small.onnx"),
+                # With ImageNet's statistics, rather than RapidOCR's default, it misses far fewer small lines.
+                "Det.mean": [0.485, 0.456, 0.406],
+                "Det.std": [0.229, 0.224, 0.225],
                 "Det.limit_side_len": GRID,  # so that it keeps the size that it is given
                 "Rec.rec_img_shape": [3, LINE_HEIGHT, LINE_HEIGHT],  # so that a short line costs little
             }
@@ -50,16 +72,42 @@ class Ocr:
         size = np.maximum(np.round(np.array([width, height]) * scale / GRID), 1).astype(int) * GRID
         found = self.engine(_prepared(picture, *size), use_det=True, use_cls=False, use_rec=False)
         boxes = getattr(found, "boxes", None)
-        return [] if boxes is None else list((boxes * (width, height) / size).astype(np.float32))
+        lines = [] if boxes is None else (boxes * (width, height) / size).astype(np.float32)
+        return [corners for corners in lines if _may_be_words(corners)]
 
-    def read(self, picture: Pictures, corners: Corners) -> Reading:
-        from rapidocr.utils.process_img import get_rotate_crop_image
+    def read(self, picture: Pictures, corners: Corners) -> list[tuple[Corners, Reading]]:
+        """One line, or the two of a large title that is set so tightly that it was found as one."""
+        whole = self._read_line(picture, corners)
+        if whole.confidence < SURE and len(whole.text) > 2 and shape(corners)[0] > min(picture.shape[:2]) / 6:
+            halves = [_slice(corners, 0.05, 0.53), _slice(corners, 0.47, 0.95)]
+            readings = [self._read_line(picture, half) for half in halves]
+            if all(reading.is_text for reading in readings) and readings[0].text != readings[1].text:
+                return list(zip(halves, readings, strict=True))
+        return [(corners, whole)]
 
+    def _read_line(self, picture: Pictures, corners: Corners) -> Reading:
         line = get_rotate_crop_image(picture, corners)
         # Each new width costs OpenVINO time and memory, so there are few.
         width = min(math.ceil(LINE_HEIGHT * line.shape[1] / line.shape[0] / GRID) * GRID, LONGEST_LINE)
         read = self.engine.recognize_txt([_prepared(line, width, LINE_HEIGHT)])
+        assert read.txts
         return Reading(" ".join(read.txts[0].split()), float(read.scores[0]))
+
+
+def shape(corners: Corners) -> tuple[float, float]:
+    """The height and length of a line, whichever way it runs."""
+    height, length = sorted(np.linalg.norm(corners[[1, 3]] - corners[0], axis=1).tolist())
+    return height, length
+
+
+def _may_be_words(corners: Corners) -> bool:
+    height, length = shape(corners)
+    return height >= SMALLEST_HEIGHT and length >= 1.2 * height
+
+
+def _slice(corners: Corners, top: float, bottom: float) -> Corners:
+    upper, sides = corners[:2], corners[[3, 2]] - corners[:2]
+    return np.concatenate([upper + top * sides, (upper + bottom * sides)[::-1]]).astype(np.float32)
 
 
 def _prepared(picture: Pictures, width: int, height: int) -> Pictures:

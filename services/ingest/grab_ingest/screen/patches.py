@@ -30,6 +30,10 @@ class Box(NamedTuple):
     def bottom(self) -> int:
         return self.top + self.height
 
+    @property
+    def rows(self) -> slice:
+        return slice(max(self.top, 0), max(self.bottom, 0))
+
     def share_in(self, other: "Box") -> tuple[float, float]:
         """How much of its width, and of its height, the other spans."""
         across = min(self.right, other.right) - max(self.left, other.left)
@@ -54,7 +58,8 @@ class Patch:
         self.step = max(round(min(box.width, box.height) / HEIGHT), 1)
         self.edges = self._edges(grey, box)
         self.strength = np.square(self.edges).sum(axis=2)
-        self.strong = self.strength >= max(np.percentile(self.strength, 95) / 5, 1)
+        self.least = max(np.percentile(self.strength, 95) / 5, 1)
+        self.strong = self.strength >= self.least
         self.outline = self.edges * self.strong[..., None]
 
     def at(self, grey: Pictures, box: Box) -> Match:
@@ -66,7 +71,7 @@ class Patch:
         likeness = shared / max(np.sqrt(ours * theirs), 1)
         # What is left of each character's edges, and what is new among them, after allowing for a fade.
         gain = max(shared / max(ours, 1), 0.05)
-        errors = np.square(edges / gain - self.edges).sum(axis=2) * self.strong
+        errors = np.square(edges / gain - self.edges).sum(axis=2) * (self.strong | (strength >= self.least * gain**2))
         cell = np.ones(min(CELL, errors.shape[1]))
         error = np.convolve(errors.sum(axis=0), cell, "valid")
         usual = max(ours * len(cell) / errors.shape[1], 1)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 MODEL = "PP-OCRv6-small"
 GLIMPSES_PER_SECOND = 5
 READ_PIXELS = 1920 * 1080  # at most
-# The detector sees a picture at half its size, within these limits. Small ones are not enlarged.
+# The detector sees a picture at 0.6 of its width, within these limits. Small ones are not enlarged.
 FIND_PIXELS = (640 * 360, 960 * 540)
 
 
@@ -27,6 +28,7 @@ def read_screen(
     source: Source, info: MediaInfo, start: float, end: float, threads: int
 ) -> Iterator[tuple[float, list[Passage]]]:
     """The time reached and the lines that have left the screen, about once for each second."""
+    # These take a while to import, and only the child needs them.
     import cv2
 
     from grab_ingest.screen.tracking import Glimpse, Line, Tracker, passages
@@ -36,7 +38,7 @@ def read_screen(
     width, height = (max(round(side * shrink), 16) for side in (info.width, info.height))
     render = Renderer(width, height)
     pixels = width * height
-    tracker = Tracker(_ocr(threads), min(math.sqrt(np.clip(pixels / 4, *FIND_PIXELS) / pixels), 1))
+    tracker = Tracker(_ocr(threads), min(math.sqrt(np.clip(pixels * 0.6**2, *FIND_PIXELS) / pixels), 1))
 
     glimpses: list[Glimpse] = []
     left: list[Line] = []
@@ -45,7 +47,7 @@ def read_screen(
     for since, frame in chosen:
         picture = np.asarray(render(frame.pixels))
         glimpses.append(Glimpse(since, np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))))
-        reached = chosen.peek()[0] if chosen else min(frame.end, end)
+        reached = chosen.peek()[0] if chosen else max(min(end, info.duration), since)
         if not chosen or frame.time >= looked + 1 or reached - since > 0.5:
             left += tracker.look(picture, glimpses)
             glimpses, looked = [], math.floor(max(frame.time, start))
@@ -69,20 +71,15 @@ def _ocr(threads: int) -> "Ocr":
 
 
 def _chosen(frames: Iterator[Frame], start: float, end: float) -> Iterator[tuple[float, Frame]]:
-    """A few frames a second, and the last. With each comes the likeliest time of a change that it is first to show."""
-    coming = peekable(frames)
-    slot, unseen = -1, None
+    """A few frames a second. With each comes the likeliest time of a change that it is first to show."""
+    coming = peekable(takewhile(lambda frame: frame.time < end, frames))
+    slot, unseen = -1, math.inf
     for frame in coming:
-        following = coming.peek().time if coming else math.inf
-        if following <= start or frame.time >= end or (not coming and frame.end <= start):
-            if frame.time >= end:
-                return
+        # A frame stays until the next, whatever its own duration says.
+        until = coming.peek().time if coming else math.inf
+        if until <= start:
             continue
-        unseen = frame.time if unseen is None else unseen
-        if (
-            following >= end
-            or following - frame.time > 1 / GLIMPSES_PER_SECOND
-            or int(frame.time * GLIMPSES_PER_SECOND) > slot
-        ):
+        unseen = min(unseen, frame.time)
+        if int(frame.time * GLIMPSES_PER_SECOND) > slot or until - frame.time > 1 / GLIMPSES_PER_SECOND:
             yield (start if slot < 0 else (unseen + frame.time) / 2), frame
-            slot, unseen = int(frame.time * GLIMPSES_PER_SECOND), None
+            slot, unseen = int(frame.time * GLIMPSES_PER_SECOND), math.inf

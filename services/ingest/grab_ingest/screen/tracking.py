@@ -5,21 +5,24 @@ each line is followed by its pixels alone: forwards to where it leaves, and back
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from grab_ingest.screen.ocr import Corners, Ocr, Reading
+from grab_ingest.screen import wording
+from grab_ingest.screen.changes import Changes
+from grab_ingest.screen.ocr import LEGIBLE, Corners, Ocr, Reading, shape
 from grab_ingest.screen.patches import Box, Match, Patch
-from grab_ingest.screen.wording import letters, same_but_for_clock, same_but_for_numbers, same_words
 from grab_shared.vectors import Pictures
 from grab_shared.vocabulary import Passage
 
-PRESENT, UNCHANGED = 0.6, 0.75  # the least likeness of a whole line, and of its worst character
-SURE, LEGIBLE = 0.95, 0.85  # confidences
-CHANGE_LEVELS = 24
+PRESENT = 0.6  # the least likeness of a line that is still there
+UNCHANGED = 0.8  # and of its worst character, if it needn't be read again
+TRIES = 3  # looks, at a line that is hard to read or that the detector no longer finds
+# Pages of changing text would cost many times their duration. Lines are paid for by length, in their own heights.
+ALLOWANCE_PER_LOOK, MOST_SAVED = 100, 2000
 
 
 class Glimpse(NamedTuple):
@@ -29,94 +32,81 @@ class Glimpse(NamedTuple):
 
 @dataclass(eq=False)
 class Line:
+    """Illegible ones are followed too, so that they aren't read over and over."""
+
     best: Reading
+    latest: str
     patch: Patch
     box: Box
-    start: float
+    start: float = 0
     end: float = math.inf
+    trail: list[Match] = field(default_factory=list)  # where it was in each glimpse since the last look, until lost
+    present: bool = False  # its trail reaches this look
+    crawling: bool = False  # as a ticker does
+    settled: bool = False  # it needs no reading at this look
     readings: int = 1
-    looks: int = 1  # for which its latest reading has stood
-    ticks: int = 0  # how many brief lines it follows that differed only in their numbers
-    latest: str = ""
-    misses: int = 0
+    misses: int = 0  # looks since it was last settled or read
+    age: int = 0  # looks since its words last changed
+    ticks: int = 0  # how many brief lines came before it, that differed only in their numbers
+
+    @property
+    def brief(self) -> bool:
+        return self.age <= 1
 
 
 class Tracker:
     def __init__(self, ocr: Ocr, scale: float) -> None:
+        """The detector sees pictures at this scale."""
         self.ocr, self.scale = ocr, scale
+        self.changes = Changes(scale)
         self.lines: list[Line] = []
-        self.searched: Pictures | None = None  # each row as it was when the detector last saw it
+        self.allowance: float = MOST_SAVED
 
     def look(self, picture: Pictures, glimpses: list[Glimpse]) -> list[Line]:
         """The lines that have left. `glimpses` are those since the last look, and the last of them is `picture`."""
         grey = glimpses[-1].grey
-        trails = {line: _trail(line, glimpses) for line in self.lines}
-        present = {line: trail[-1] for line, trail in trails.items() if len(trail) == len(glimpses)}
-        crawling = [line for line, match in present.items() if _crawls(line.box, match.box)]
-        for line, trail in trails.items():
-            line.box = trail[-1].box if trail else line.box
-            line.looks += 1
-        settled = [line for line, match in present.items() if match.worst >= UNCHANGED and not _doubtful(line)]
+        changed = self.changes.rows(grey)
+        for line in self.lines:
+            _follow(line, glimpses, bool(changed[line.box.rows].any()))
+        for line in self.lines:
+            changed[line.box.rows] |= not line.settled
 
-        arrived: list[Line] = []
-        confirmed = {*settled, *crawling}
-        bands = self._changed_bands(grey)
-        for corners in [corners for band in bands for corners in self._find(picture, band)]:
-            box = Box.around(corners)
-            if any(box.share_in(line.box)[1] > 0.5 for line in crawling) or _explained(box, settled):
-                continue
-            reading = self.ocr.read(picture, corners)
-            patch = Patch(grey, box)
-            known = (line for line in self.lines if _is_read_again(line, reading, box, line in present))
-            if same := min(known, key=lambda line: math.dist(line.box[:2], box[:2]), default=None):
-                _update(same, reading, patch, box)
-                confirmed.add(same)
-            else:
-                arrived.append(Line(reading, patch, box, glimpses[-1].since, latest=reading.text))
+        arrived = []
+        for box, reading in self._read(picture, self.changes.bands(changed)):
+            known = [line for line in self.lines if _is_read_again(line, reading, box)]
+            if known:
+                _update(min(known, key=lambda line: math.dist(line.box[:2], box[:2])), reading, box, grey)
+            elif not any(_is_poor_view(line, reading, box) for line in self.lines):
+                arrived.append(Line(reading, reading.text, Patch(grey, box), box))
 
         for new in arrived:
-            rivals = [line for line in self.lines if new.box.meets(line.box) and _is_text(new.best)]
-            rivals = [line for line in rivals if line not in confirmed or line in settled]
-            trail = _trail(new, glimpses[-2::-1])
-            first = len(glimpses) - 1 - len(trail)
-            for old in rivals:
-                both = range(first, min(len(trails[old]), len(glimpses) - 1))
-                first += sum(trails[old][index].worst > trail[len(glimpses) - 2 - index].worst for index in both)
-                old.end = glimpses[min(first, len(trails[old]))].since
-                if old.looks <= 2 and same_but_for_numbers(old.latest, new.latest):
-                    new.ticks = old.ticks + 1
-            new.start = glimpses[first].since
+            rivals = [line for line in self.lines if (line.misses or line.settled) and line.box.meets(new.box)]
+            _take_over(new, rivals, glimpses)
         for line in self.lines:
-            searched = any(band.start < line.box.bottom and line.box.top < band.stop for band in bands)
-            line.misses = line.misses + 1 if searched and line not in confirmed else 0
-            if line not in confirmed and line not in present:
-                line.end = min(line.end, glimpses[len(trails[line])].since)
-            elif line.misses > 2:
-                line.end = min(line.end, glimpses[0].since)
-
+            if (line.misses and not line.present) or line.misses > TRIES:
+                line.end = min(line.end, glimpses[min(len(line.trail), len(glimpses) - 1)].since)
         left = [line for line in self.lines if line.end < math.inf]
         self.lines = [line for line in self.lines if line.end == math.inf] + arrived
         return left
 
-    def _changed_bands(self, grey: Pictures) -> list[range]:
-        """Whole rows, so that no line is cut short."""
-        small = np.asarray(cv2.resize(grey, None, fx=self.scale / 2, fy=self.scale / 2, interpolation=cv2.INTER_AREA))
-        if self.searched is None:
-            self.searched = small
-            return [range(len(grey))]
-        changed = (cv2.absdiff(small, self.searched) > CHANGE_LEVELS).any(axis=1)
-        wanted = cv2.dilate(changed.astype(np.uint8), np.ones((25, 1))).ravel() > 0
-        self.searched[wanted] = small[wanted]
-        edges = np.flatnonzero(np.diff(wanted, prepend=False, append=False)) * len(grey) // len(small)
-        return [range(top, bottom) for top, bottom in edges.reshape(-1, 2)]
-
-    def _find(self, picture: Pictures, band: range) -> list[Corners]:
-        found = self.ocr.find(picture[band.start : band.stop], self.scale)
-        return [corners + np.array([0, band.start], np.float32) for corners in found if _may_be_words(corners)]
+    def _read(self, picture: Pictures, bands: list[range]) -> Iterator[tuple[Box, Reading]]:
+        found: list[Corners] = []
+        for band in bands:
+            offset = np.array([0, band.start], np.float32)
+            found += [corners + offset for corners in self.ocr.find(picture[band.start : band.stop], self.scale)]
+        wanted = [corners for corners in found if not _is_settled(Box.around(corners), self.lines)]
+        self.allowance = min(self.allowance + ALLOWANCE_PER_LOOK, MOST_SAVED)
+        for corners in sorted(wanted, key=lambda corners: -shape(corners)[0]):  # the largest letters first
+            if self.allowance <= 0:
+                self.changes.forget()
+                return
+            height, length = shape(corners)
+            self.allowance -= length / height
+            for part, reading in self.ocr.read(picture, corners):
+                yield Box.around(part), reading
 
 
 def _trail(line: Line, glimpses: list[Glimpse]) -> list[Match]:
-    """Where it is in each glimpse, until it is lost."""
     trail: list[Match] = []
     for glimpse in glimpses:
         match = line.patch.near(glimpse.grey, trail[-1].box if trail else line.box)
@@ -126,57 +116,86 @@ def _trail(line: Line, glimpses: list[Glimpse]) -> list[Match]:
     return trail
 
 
-def _crawls(before: Box, after: Box) -> bool:
-    """A ticker is read again only when much of it has gone."""
-    level = abs(after.top - before.top) < before.height / 4
-    return level and before.width > 15 * before.height and abs(after.left - before.left) > before.height
+def _follow(line: Line, glimpses: list[Glimpse], changed: bool) -> None:
+    before = line.box
+    line.trail = _trail(line, glimpses) if changed or line.misses else [Match(before, 1, 1)] * len(glimpses)
+    line.present = len(line.trail) == len(glimpses)
+    line.box = line.trail[-1].box if line.present else before
+    # A ticker is read again only when so much of it has gone that it is lost.
+    line.crawling = (
+        line.present
+        and before.width > 15 * before.height
+        and abs(line.box.left - before.left) > before.height > 4 * abs(line.box.top - before.top)
+    )
+    doubtful = changed and line.best.doubtful and line.readings < TRIES and not line.misses
+    line.settled = line.crawling or (line.present and line.trail[-1].worst >= UNCHANGED and not doubtful)
+    line.misses = 0 if line.settled else line.misses + 1
+    line.age += 1
 
 
-def _doubtful(line: Line) -> bool:
-    return line.best.confidence < SURE and line.readings < 3
+def _is_settled(box: Box, lines: list[Line]) -> bool:
+    unexplained = float(box.width)
+    for line in lines:
+        across, down = box.share_in(line.box)
+        if line.settled and down > 0.6:
+            unexplained -= box.width * (1 if line.crawling else across)
+    return unexplained < min(box.height, box.width) / 2
 
 
-def _explained(box: Box, lines: list[Line]) -> bool:
-    shares = [box.share_in(line.box) for line in lines]
-    return (1 - sum(across for across, down in shares if down > 0.6)) * box.width < min(box.height, box.width) / 2
+def _is_read_again(line: Line, reading: Reading, box: Box) -> bool:
+    old, new = line.latest, reading.text
+    if not line.box.meets(box):
+        near = math.dist(line.box[:2], box[:2]) < 4 * min(box.width, box.height)
+        return near and not line.present and wording.same_words(old, new)
+    # A clock that runs is one line, and so is one that is being typed.
+    typed = line.present and line.best.is_text and wording.is_part(old, new)
+    if line.brief and (typed or wording.same_but_for_clock(old, new)):
+        return True
+    if min(line.best.confidence, reading.confidence) < LEGIBLE and wording.resembles(old, new):
+        return True
+    if line.best.doubtful or reading.doubtful:
+        return wording.same_words(line.best.text, new) or wording.same_words(old, new)
+    return wording.letters(line.best.text) == wording.letters(new)
 
 
-def _may_be_words(corners: Corners) -> bool:
-    short, long = sorted(np.linalg.norm(corners[[1, 3]] - corners[0], axis=1))
-    return bool(short >= 7 and long >= 1.2 * short)
+def _is_poor_view(line: Line, reading: Reading, box: Box) -> bool:
+    partial = not reading.is_text or wording.is_part(reading.text, line.best.text)
+    return partial and line.present and line.best.is_text and line.box.meets(box)
 
 
-def _is_read_again(line: Line, reading: Reading, box: Box, present: bool) -> bool:
-    if line.box.meets(box):
-        if line.looks <= 2 and same_but_for_clock(line.latest, reading.text):
-            return True
-        if present and min(line.best.confidence, reading.confidence) < LEGIBLE:
-            return True
-    near = math.dist(line.box[:2], box[:2]) < 4 * min(box.width, box.height) or line.box.meets(box)
-    return near and (same_words(line.best.text, reading.text) or same_words(line.latest, reading.text))
-
-
-def _update(line: Line, reading: Reading, patch: Patch, box: Box) -> None:
-    if reading.text != line.latest:
-        line.looks = 1
-    line.patch, line.box, line.latest = patch, box, reading.text
-    line.best = max(line.best, reading, key=lambda reading: len(reading.text) * (reading.confidence - 0.8))
+def _update(line: Line, reading: Reading, box: Box, grey: Pictures) -> None:
+    if not wording.same_words(line.latest, reading.text):
+        line.age = 0
+    line.patch, line.box, line.latest = Patch(grey, box), box, reading.text
+    line.best = max(line.best, reading, key=lambda reading: (reading.is_text, reading.worth))
     line.readings += 1
+    line.misses, line.settled = 0, False
 
 
-def _is_text(reading: Reading) -> bool:
-    count = len(letters(reading.text))
-    return count >= 2 and reading.confidence >= (LEGIBLE if count > 3 else SURE)
+def _take_over(new: Line, rivals: list[Line], glimpses: list[Glimpse]) -> None:
+    """Find a new line's start, and end the lines that were in its place."""
+    backwards = _trail(new, glimpses[-2::-1])
+    first = len(glimpses) - 1 - len(backwards)
+    for old in rivals:
+        if old.best.is_text and new.best.is_text:
+            # Lines that differ in one digit both seem present. A glimpse goes to the one that it is more like.
+            contested = zip(old.trail[first:], backwards[: len(glimpses) - 1 - first][::-1], strict=False)
+            first += sum(theirs.worst > ours.worst for theirs, ours in contested)
+            if old.brief and wording.same_but_for_numbers(old.latest, new.latest):
+                new.ticks = old.ticks + 1
+        if new.best.is_text or not old.best.is_text:
+            old.end = glimpses[min(first, len(old.trail))].since
+    new.start = glimpses[first].since
 
 
 def passages(lines: list[Line]) -> list[Passage]:
-    """In reading order, without the junk."""
+    """In reading order, without what is illegible or the passing values of a counter."""
+    kept = [line for line in lines if line.best.is_text and not (line.brief and line.ticks >= 2)]
     rows: list[list[Line]] = []
-    for line in sorted(lines, key=lambda line: line.box.top + line.box.bottom):
-        if _is_text(line.best) and not (line.ticks >= 2 and line.looks <= 2):
-            if rows and line.box.share_in(rows[-1][0].box)[1] > 0.6:
-                rows[-1].append(line)
-            else:
-                rows.append([line])
+    for line in sorted(kept, key=lambda line: line.box.top + line.box.bottom):
+        if rows and line.box.share_in(rows[-1][0].box)[1] > 0.6:
+            rows[-1].append(line)
+        else:
+            rows.append([line])
     ordered = (line for row in rows for line in sorted(row, key=lambda line: line.box.left))
-    return [Passage(line.start, line.end, line.best.text) for line in ordered]
+    return [Passage(line.start, line.end, line.best.text) for line in ordered if line.start < line.end]

@@ -5,9 +5,9 @@ import unicodedata
 
 from rapidfuzz.distance import Levenshtein
 
-CHARACTERS_PER_SLIP = 8
+CHARACTERS_PER_SLIP = 6
 SHORTEST_MISREAD_WORD = 4
-_LOOKALIKES = str.maketrans("01lı", "oiii")
+_LOOKALIKES = str.maketrans("01l\N{LATIN SMALL LETTER DOTLESS I}", "oiii")
 _CLOCK = re.compile(r"\d+(?:[:;]\d\d)+(?:[.,]\d+)?")
 
 
@@ -41,6 +41,16 @@ def _are_slips(text: str, positions: list[int]) -> bool:
         len(word) >= SHORTEST_MISREAD_WORD and character.isalpha() and character.isascii()
         for _, word, character in wrong
     )
+
+
+def resembles(one: str, other: str) -> bool:
+    return Levenshtein.normalized_similarity(letters(one), letters(other)) >= 0.6
+
+
+def is_part(part: str, whole: str) -> bool:
+    """A number is not part of a longer one."""
+    numbers = set(re.findall(r"\d+", part)) <= set(re.findall(r"\d+", whole))
+    return numbers and bool(letters(part)) and letters(part) in letters(whole)
 
 
 def same_but_for_clock(one: str, other: str) -> bool:

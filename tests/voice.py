@@ -1,6 +1,7 @@
 """Makes speech whose words and times are known by construction, and videos that carry it."""
 
 import json
+import os
 from fractions import Fraction
 from functools import cache
 
@@ -17,6 +18,7 @@ VOICE_FILE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 
 @cache
 def _voice():
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
     from piper import PiperConfig, PiperVoice
 

@@ -13,6 +13,7 @@ from grab_ingest.speech.whisper import WINDOW_SECONDS, Reading, Said, Whisper
 
 SURE_WORDS = 0.8  # a mean chance below which they may be another language's
 LEAST_CERTAINTY = -1.0
+NO_SPEECH = 0.6  # a chance above which Whisper tends to invent a "Thank you."
 WORTH_READING_AGAIN = 1.0  # seconds of speech
 LONGEST_WORD_SECONDS = 1.0
 TRIES = 3
@@ -37,7 +38,7 @@ class Scribe:
             words, again = self._check(utterances, reading, last_try=tries == 1)
         else:
             # One stretch of noise or of another language spoils a window, so each half has a chance alone.
-            words, again = [], _halves(utterances) if reading.loops or reading.no_speech < 0.6 else []
+            words, again = [], _halves(utterances) if reading.loops or reading.no_speech < NO_SPEECH else []
         yield words
         for group in again if tries > 1 else []:
             yield from self.write(group, tries - 1)
@@ -71,7 +72,8 @@ class Scribe:
 
 
 def _is_believable(reading: Reading) -> bool:
-    return bool(reading.words) and not reading.loops and reading.certainty > LEAST_CERTAINTY
+    least = LEAST_CERTAINTY if reading.no_speech < NO_SPEECH else LEAST_CERTAINTY / 3
+    return bool(reading.words) and not reading.loops and reading.certainty > least
 
 
 def _is_long(frames: range) -> bool:

@@ -24,10 +24,9 @@ def sentences(words: list[Said], duration: float) -> list[Passage]:
 def _is_a_break(word: Said, following: Said) -> bool:
     if not -SHORTEST_SECONDS <= following.start - word.end <= LONGEST_PAUSE_SECONDS:  # less when two talk at once
         return True
-    goes_on = following.text.lstrip()[:1].islower() or (
-        word.text.endswith(".") and following.text[:1].isalnum() and following.text.isascii()
-    )
-    return bool(FULL_STOP.search(word.text)) and not goes_on and not ABBREVIATION.fullmatch(word.text.strip())
+    if not FULL_STOP.search(word.text) or ABBREVIATION.fullmatch(word.text.strip()):
+        return False
+    return not following.text.lstrip()[:1].islower()
 
 
 def _short_enough(words: list[Said]) -> Iterator[list[Said]]:

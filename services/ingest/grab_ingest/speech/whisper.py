@@ -14,6 +14,8 @@ from grab_shared.vectors import Floats
 WINDOW_SECONDS = 30
 COLUMNS_A_SECOND = 100  # of the spectrogram
 TOKENS_A_SECOND = 30  # more than anyone says in any script, so a loop is stopped early
+MOST_TOKENS = 224
+OPENING_MARKS = ("¿", "¡", "«", "“", "「", "$", "£")
 
 
 class Said(NamedTuple):
@@ -30,11 +32,14 @@ class Reading(NamedTuple):
     language: str
     certainty: float  # the mean logarithm of its tokens' chances
     no_speech: float  # the chance that there was nothing to write down
+    cut_short: bool  # it ran out of tokens
 
     @property
     def loops(self) -> bool:
+        """People repeat themselves too, but each of their words takes time."""
         text = "".join(word.text for word in self.words).encode()
-        return len(text) > 2.6 * len(zlib.compress(text))
+        instant = sum(word.end == word.start for word in self.words)
+        return len(text) > 2.4 * len(zlib.compress(text)) and (self.cut_short or instant > len(self.words) / 5)
 
 
 class Whisper:
@@ -77,18 +82,19 @@ class Whisper:
             chances = self._languages(encoded)
             language = max(chances, key=lambda code: chances[code] * (5 if code == expected else 1))
         tokenizer = Tokenizer(self.network.hf_tokenizer, model.is_multilingual, "transcribe", language)
+        most = min(round(TOKENS_A_SECOND * (seconds + 1)), MOST_TOKENS)
         (result,) = model.generate(
             encoded,
             [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
             beam_size=1,
-            max_length=min(2 * round(TOKENS_A_SECOND * (seconds + 1)), 448),  # it writes half as many
+            max_length=2 * most,  # it writes half as many
             return_scores=True,
             return_no_speech_prob=True,
         )
         tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
         columns = int(seconds * COLUMNS_A_SECOND)
         timed = self.network.find_alignment(tokenizer, [tokens], encoded, columns)[0] if tokens else []
-        return Reading(_words(timed), language, result.scores[0], result.no_speech_prob)
+        return Reading(_words(timed), language, result.scores[0], result.no_speech_prob, len(tokens) >= most - 1)
 
     def _encode(self, sound: Floats, seconds: float) -> Any:
         columns = 2 * int(seconds * COLUMNS_A_SECOND / 2)
@@ -123,10 +129,12 @@ def _words(pieces: list[dict[str, Any]]) -> list[Said]:
     opening = ""
     for piece in pieces:
         text = piece["word"].replace("\ufffd", "")
-        if any(character.isalnum() for character in text):
+        if words and text[:1] in (".", ",", "'", "-") and text[1:2].isalnum():  # as in 3.5, or don't
+            words[-1] = words[-1]._replace(text=words[-1].text + text, end=float(piece["end"]))
+        elif any(character.isalnum() for character in text):
             words.append(Said(opening + text, float(piece["start"]), float(piece["end"]), float(piece["probability"])))
             opening = ""
-        elif words and not opening and text.strip() not in ("¿", "¡", "«", "“", "「"):
+        elif words and not opening and text.strip() not in OPENING_MARKS:
             words[-1] = words[-1]._replace(text=words[-1].text + text)
         else:
             opening += text

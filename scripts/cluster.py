@@ -29,8 +29,8 @@ OWN_GRAB = Path(sys.executable).with_name("grab")
 
 def bundled_models() -> Path:
     folder = CACHE / "models"
-    if not (folder / "tokenizer.model").exists():
-        settings = os.environ | {"GRAB_TRANSNET_WEIGHTS": str(transnet_weights())}
+    if not any(folder.glob("whisper-*/model.safetensors")):  # the last to be written
+        settings = os.environ | {"GRAB_TRANSNET_WEIGHTS": str(transnet_weights()), "GRAB_LAYERS": ""}
         subprocess.run([OWN_GRAB, "bundle", folder], env=settings, check=True)
     return folder
 

@@ -1,4 +1,4 @@
-# A Celery worker that finds shots and keyframes.
+# A Celery worker that finds shots and keyframes, speech and on-screen text.
 # From the repository's root: docker build -f deploy/docker/ingest.Dockerfile -t grab-ingest .
 FROM python:3.11.13-slim-bookworm
 

@@ -22,6 +22,8 @@ secrets:
   oidcClientSecret: {key: oidc-client-secret}
   sourceS3AccessKey: {key: source-s3-access-key}
   sourceS3SecretKey: {key: source-s3-secret-key}
+  # Read only with answers.withKey.
+  answerKey: {key: answer-key}
 
 s3:
   url: http://minio:9000
@@ -32,6 +34,21 @@ s3:
 encoder: siglip2-base-patch16-224
 # During a change, the encoder that serves until it is over. Without it, the upgrade is refused.
 previousEncoder: ""
+
+# What is indexed beside the pictures. One that is added later is filled in.
+layers: [visual, speech, text]
+speech:
+  # openai/whisper-base at first. Changing it transcribes every video again, in the background.
+  model: ""
+  # A code, such as de. If empty, it is detected.
+  language: ""
+
+# A vision-language model that proposes answers. Frames and words are sent to it, and to nothing without it.
+answers:
+  # An OpenAI-compatible API: http://vllm.models:8000/v1
+  url: ""
+  model: ""
+  withKey: false
 
 # What a request gets if it names neither.
 defaults:
@@ -140,11 +157,11 @@ temporal:
 
 ingest:
   replicas: 1
-  # Jobs at once in each pod. Allow about a core and 0.5 GB for each.
+  # Jobs at once in each pod. Allow about a core and 1 GB for each. One is kept free of speech and text.
   concurrency: 2
   scratch: {size: 4Gi}
   resources:
-    requests: {cpu: "2", memory: 1536Mi}
+    requests: {cpu: "2", memory: 2560Mi}
     limits: {memory: 4Gi}
   # Long enough to finish the jobs in hand.
   terminationGracePeriodSeconds: 600
@@ -209,6 +226,8 @@ networkPolicy:
     oidc: []
     # Unused without sources.s3.url, and empty means its port.
     sourceS3: []
+    # Unused without answers.url, and empty means its port.
+    answers: []
     # The receivers of webhooks. Empty opens nothing.
     webhooks: []
 

@@ -23,6 +23,7 @@ def cluster(servers, program, tmp_path_factory):
 
 
 VALUES = {
+    "layers": ["visual"],
     "extraEnv": {"GRAB_STRETCH_SECONDS": "10"},
     "media": [{"existingClaim": "media", "mountPath": "/media"}],
     "sources": {"roots": ["s3://rushes", "/media", "s3://grab"], "settleSeconds": 0.2},

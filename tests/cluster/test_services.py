@@ -14,8 +14,9 @@ from grab_shared.models import MODELS, SIGLIP
 from grab_shared.triton import TritonEncoder, triton_key
 from tests.beit3.seeded import write_seeded_checkpoint
 from tests.cluster.conftest import VALUES, best, logged, metric
-from tests.conftest import eventually, finished, grab, post, upload
+from tests.conftest import eventually, finished, grab, items, post, upload
 from tests.footage import from_jpeg, numbers_in, shots, write_video
+from tests.words.bulletin import bulletin
 
 
 @pytest.fixture
@@ -242,6 +243,15 @@ def test_a_media_volume_is_indexed_in_place_from_the_gateways_pod(cluster, gatew
     subprocess.run([pod.command[0], "index", cluster.claims["media"]], check=True, timeout=300, **pod.options)
     settings = {"GRAB_URL": str(gateway.base_url), "GRAB_KEY": cluster.secret["admin-key"]}
     assert "rocket.mp4" in grab("search", "a rocket", "-n", 2, **settings).stdout
+
+
+def test_speech_and_text_are_filled_in_when_the_chart_turns_them_on(cluster, gateway, tmp_path):
+    video_id = finished(gateway, upload(gateway, bulletin(tmp_path / "bulletin.mkv")))["id"]
+    cluster.install(VALUES | {"layers": ["visual", "speech", "text"]})
+    eventually(lambda: post(gateway, "search", query='"bridge will close" "storm warning"')["items"], 400)
+    assert [line["text"] for line in items(gateway, f"videos/{video_id}/transcript", layer="text")] == ["Storm warning"]
+    assert best(gateway, "storm warning")["why"][0]["layer"] == "text"
+    cluster.install(VALUES)
 
 
 def test_one_value_changes_the_encoder_to_beit3_and_back(cluster, gateway, tmp_path):

@@ -66,7 +66,9 @@ def test_extra_variables_reach_every_pod_and_cannot_repeat_the_charts_own(render
         assert variables(pod)["GRAB_STRETCH_SECONDS"] == "120"
     own = {name for pod in pods(render("values-production.yaml")).values() for name in variables(pod)}
     refused = template(extraEnv=dict.fromkeys(own, "x"))
-    assert [name for name in own if name not in refused.stderr] == []
+    assert [name for name in own if name not in refused.stderr] == ["GRAB_LAYERS"]
+    ingest = pods(render(extraEnv={"GRAB_LAYERS": "visual"}))["ingest"]["spec"]["containers"][0]
+    assert [entry["value"] for entry in ingest["env"] if entry["name"] == "GRAB_LAYERS"] == ["visual"]
 
 
 def test_each_service_gets_only_its_own_secrets(render):
@@ -134,6 +136,14 @@ def test_grab_reads_the_values_as_they_were_meant(render):
         assert str(settings.source_s3_url) == "https://rushes.example.com/"
 
 
+def test_only_the_gateway_is_told_of_the_answering_model_and_may_reach_it(render):
+    resources = render(answers={"url": "http://vllm.models:8123/v1", "model": "smol", "withKey": True})
+    assert [name for name, pod in pods(resources).items() if "GRAB_ANSWER_KEY" in variables(pod)] == ["gateway"]
+    assert [name for name, each in by_component(resources, "NetworkPolicy").items() if "8123" in str(each)] == [
+        "gateway"
+    ]
+
+
 def test_single_sign_on_needs_an_address_to_come_back_to(template):
     assert "needs publicUrl" in template(oidc=SSO["oidc"]).stderr
 
@@ -145,9 +155,10 @@ def test_values_that_are_reused_from_an_older_release_give_the_defaults(program,
     old = yaml.safe_load((chart / "values.yaml").read_text())
     for name in ("sources", "publicUrl", "corsOrigins", "requestsPerMinute", "restoreDays", "oidc", "webhooks"):
         del old[name]
-    for name in ("oidcClientSecret", "sourceS3AccessKey", "sourceS3SecretKey"):
+    del old["layers"], old["speech"], old["answers"]
+    for name in ("answerKey", "oidcClientSecret", "sourceS3AccessKey", "sourceS3SecretKey"):
         del old["secrets"][name]
-    for name in ("oidc", "sourceS3", "webhooks"):
+    for name in ("answers", "oidc", "sourceS3", "webhooks"):
         del old["networkPolicy"]["egress"][name]
     del old["gateway"]["proxyCacheSize"]
     (chart / "values.yaml").write_text(yaml.safe_dump(old))

@@ -11,7 +11,7 @@ embed: {grpc: 8001, ops: 9090, triton-metrics: 8002}
 
 {{/* What each component connects to. Its environment and the network policies both follow from this. */}}
 {{- define "grab.needs" -}}
-gateway: [search, postgres, s3, sourceS3, oidc, webhooks]
+gateway: [search, postgres, s3, sourceS3, oidc, answers, webhooks]
 search: [temporal, embed, postgres, s3]
 temporal: [s3]
 ingest: [embed, postgres, redis, s3, sourceS3, models]

@@ -14,7 +14,7 @@
 {{- $_ := set $inside "s3" (dict "pods" "minio" "port" 9000) }}
 {{- end }}
 {{- $outside := deepCopy $policy.egress }}
-{{- range $need, $address := dict "s3" .Values.s3.url "sourceS3" ((.Values.sources).s3).url "oidc" (.Values.oidc).issuer }}
+{{- range $need, $address := dict "s3" .Values.s3.url "sourceS3" ((.Values.sources).s3).url "oidc" (.Values.oidc).issuer "answers" (.Values.answers).url }}
 {{- if not $address }}
 {{- $_ := unset $outside $need }}
 {{- else if not (get $outside $need) }}

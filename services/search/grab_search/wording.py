@@ -16,7 +16,7 @@ from grab_shared.spelling import Token, forms, may_slip, outline, tokenize
 from grab_shared.vocabulary import Layer, Passage, Span
 
 # An opening quote follows no letter or digit, so that inches are not taken for one.
-_QUOTED = re.compile(r'(?<![A-Za-z\d])["“„«]([^"“”„«»]+)["”“»]|[「『]([^」』]+)[」』]')
+_QUOTED = re.compile(r'(?<![A-Za-z\d])["“„«]([^"“”„«»]*)["”“»]|[「『]([^」』]+)[」』]')
 LONG_WORD = 8  # long words are rare ones, so a token weighs as its bytes do, up to this many
 NAME_WEIGHT = 2.5  # one name that is said or shown is worth finding, whatever the rest of the query describes
 TELLING_BYTES = 6  # a match has about two thirds of its force at this length, since short ones happen by chance
@@ -47,7 +47,7 @@ class _Hit(NamedTuple):
 
 def quoted_phrases(query: str) -> tuple[list[str], bool]:
     """Those that hold a word, and whether the query has any other."""
-    phrases = [found[1] or found[2] for found in _QUOTED.finditer(query)]
+    phrases = [found[1] or found[2] or "" for found in _QUOTED.finditer(query)]
     return [phrase for phrase in phrases if tokenize(phrase)], bool(tokenize(_QUOTED.sub(" ", query)))
 
 

@@ -19,11 +19,10 @@ def join(passages: list[Passage]) -> list[Passage]:
     """In order of appearance. Lines that come and go together get the same times, and are in reading order."""
     joined = []
     for arrivals in _together(_continued(passages), lambda line: line.passage.start):
-        start = arrivals[0].passage.start
         for block in _together(arrivals, lambda line: line.passage.end):
-            end = block[-1].passage.end
+            start, end = min(line.passage.start for line in block), block[-1].passage.end
             joined += [Passage(start, end, line.passage.text) for line in sorted(block, key=lambda line: line.rank)]
-    return joined
+    return sorted(joined, key=lambda passage: passage.start)
 
 
 def _continued(passages: list[Passage]) -> list[_Line]:

@@ -7,6 +7,8 @@ from typing import NamedTuple, TypeAlias
 import cv2
 import numpy as np
 from rapidocr import EngineType, RapidOCR
+from rapidocr.ch_ppocr_det import TextDetector
+from rapidocr.ch_ppocr_rec import TextRecognizer
 from rapidocr.utils.process_img import get_rotate_crop_image
 
 import grab_shared.inference  # noqa: F401  (before RapidOCR imports OpenVINO, as it loads a model)
@@ -19,6 +21,7 @@ GRID = 32  # the detector's sides are multiples of this
 LINE_HEIGHT, LONGEST_LINE = 48, 3200  # as the recogniser sees it
 SMALLEST_HEIGHT = 7
 LEGIBLE, SURE = 0.85, 0.95  # confidences
+LIKELY_SPACE = 0.25
 
 
 class Reading(NamedTuple):
@@ -45,14 +48,12 @@ class Reading(NamedTuple):
 class Ocr:
     def __init__(self, threads: int) -> None:
         models = files("rapidocr") / "models"
-        self.engine = RapidOCR(
+        settings = RapidOCR(
             params={
                 "Global.log_level": "critical",
-                "Global.use_preprocess_img": False,
-                "Global.use_vertical_padding": False,
                 "EngineConfig.openvino.inference_num_threads": threads,
                 "EngineConfig.openvino.enable_cpu_pinning": False,
-                "EngineConfig.openvino.inference_precision_hint": "f32",
+                "EngineConfig.openvino.inference_precision_hint": "f32",  # so that every processor reads alike
                 "Det.engine_type": EngineType.OPENVINO,
                 "Rec.engine_type": EngineType.OPENVINO,
                 # Given paths, it downloads nothing.
@@ -62,16 +63,16 @@ class Ocr:
                 "Det.mean": [0.485, 0.456, 0.406],
                 "Det.std": [0.229, 0.224, 0.225],
                 "Det.limit_side_len": GRID,  # so that it keeps the size that it is given
-                "Rec.rec_img_shape": [3, LINE_HEIGHT, LINE_HEIGHT],  # so that a short line costs little
             }
-        )
+        ).cfg
+        settings.Det.engine_cfg = settings.Rec.engine_cfg = settings.EngineConfig.openvino
+        self.detector, self.recogniser = TextDetector(settings.Det), TextRecognizer(settings.Rec)
 
     def find(self, picture: Pictures, scale: float) -> list[Corners]:
         """The detector sees the picture at about this scale."""
         height, width = picture.shape[:2]
         size = np.maximum(np.round(np.array([width, height]) * scale / GRID), 1).astype(int) * GRID
-        found = self.engine(_prepared(picture, *size), use_det=True, use_cls=False, use_rec=False)
-        boxes = getattr(found, "boxes", None)
+        boxes = self.detector(_prepared(picture, *size)).boxes
         lines = [] if boxes is None else (boxes * (width, height) / size).astype(np.float32)
         return [corners for corners in lines if _may_be_words(corners)]
 
@@ -89,9 +90,12 @@ class Ocr:
         line = get_rotate_crop_image(picture, corners)
         # Each new width costs OpenVINO time and memory, so there are few.
         width = min(math.ceil(LINE_HEIGHT * line.shape[1] / line.shape[0] / GRID) * GRID, LONGEST_LINE)
-        read = self.engine.recognize_txt([_prepared(line, width, LINE_HEIGHT)])
-        assert read.txts
-        return Reading(" ".join(read.txts[0].split()), float(read.scores[0]))
+        batch = self.recogniser.resize_norm_img(_prepared(line, width, LINE_HEIGHT), width / LINE_HEIGHT)[None]
+        chances = self.recogniser.session(batch)
+        # Between tightly set words it wavers between nothing, its first symbol, and a space, its last.
+        chances[..., -1] += chances[..., 0] * (chances[..., -1] > LIKELY_SPACE)
+        ((text, confidence),), _ = self.recogniser.postprocess_op(chances)
+        return Reading(" ".join(text.split()), float(confidence))
 
 
 def shape(corners: Corners) -> tuple[float, float]:

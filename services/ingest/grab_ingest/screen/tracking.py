@@ -19,6 +19,7 @@ from grab_shared.vectors import Pictures
 from grab_shared.vocabulary import Passage
 
 PRESENT = 0.6  # the least likeness of a line that is still there
+PLAIN = 0.8  # and of one that the detector misses. What was behind a line can keep some likeness to it.
 UNCHANGED = 0.8  # and of its worst character, if it needn't be read again
 TRIES = 3  # looks, at a line that is hard to read or that the detector no longer finds
 # Pages of changing text would cost many times their duration. Lines are paid for by length, in their own heights.
@@ -71,20 +72,22 @@ class Tracker:
         for line in self.lines:
             changed[line.box.rows] |= not line.settled
 
-        arrived = []
+        arrived, half_seen = [], set()
         for box, reading in self._read(picture, self.changes.bands(changed)):
             known = [line for line in self.lines if _is_read_again(line, reading, box)]
             if known:
                 _update(min(known, key=lambda line: math.dist(line.box[:2], box[:2])), reading, box, grey)
-            elif not any(_is_poor_view(line, reading, box) for line in self.lines):
+            elif obscured := [line for line in self.lines if _is_poor_view(line, reading, box)]:
+                half_seen.update(obscured)
+            else:
                 arrived.append(Line(reading, reading.text, Patch(grey, box), box))
 
         for new in arrived:
             rivals = [line for line in self.lines if (line.misses or line.settled) and line.box.meets(new.box)]
             _take_over(new, rivals, glimpses)
         for line in self.lines:
-            if (line.misses and not line.present) or line.misses > TRIES:
-                line.end = min(line.end, glimpses[min(len(line.trail), len(glimpses) - 1)].since)
+            if line.misses and line.end == math.inf:
+                line.end = _departure(line, glimpses, line in half_seen)
         left = [line for line in self.lines if line.end < math.inf]
         self.lines = [line for line in self.lines if line.end == math.inf] + arrived
         return left
@@ -186,6 +189,17 @@ def _take_over(new: Line, rivals: list[Line], glimpses: list[Glimpse]) -> None:
         if new.best.is_text or not old.best.is_text:
             old.end = glimpses[min(first, len(old.trail))].since
     new.start = glimpses[first].since
+
+
+def _departure(line: Line, glimpses: list[Glimpse], half_seen: bool) -> float:
+    """When a line that could not be read at this look left, if it did."""
+    if not line.present:
+        return glimpses[len(line.trail)].since
+    if line.trail[-1].likeness < PLAIN and not half_seen:
+        return next(
+            glimpse.since for glimpse, match in zip(glimpses, line.trail, strict=True) if match.likeness < PLAIN
+        )
+    return glimpses[-1].since if line.misses > TRIES else math.inf
 
 
 def passages(lines: list[Line]) -> list[Passage]:

@@ -16,7 +16,11 @@ from typing import Annotated, Any, NamedTuple
 import httpx
 import psutil
 import typer
+from huggingface_hub import snapshot_download
 
+from grab_embed.siglip import REPOSITORY, REVISION
+from grab_ingest.speech.models import DEFAULT_MODEL, prepare
+from grab_shared.settings import Settings
 from scripts.sample import sample_folder
 from scripts.wheels import CACHE, transnet_weights
 
@@ -26,6 +30,8 @@ WORK = CACHE / "benchmarks"
 FURTHER, ABSENT = (Path(__file__).with_name("labels") / name for name in ("further.jsonl", "absent.jsonl"))
 
 Shared = Annotated[Path, typer.Argument(help="The folder with footage/ and tools/.")]
+Peer = Annotated[Path, typer.Argument(help="The Python of an environment that has VidXP.")]
+ALL_LAYERS = "visual,speech,text"
 
 
 class Cost(NamedTuple):
@@ -33,15 +39,17 @@ class Cost(NamedTuple):
     gigabytes: float  # the peak resident memory of the command and its children, added together
 
 
-def environment() -> dict[str, str]:
+def environment(layers: str = "visual") -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GRAB_")}
-    return inherited | {"GRAB_LAYERS": "visual", "GRAB_TRANSNET_WEIGHTS": str(transnet_weights())}
+    return inherited | {"GRAB_LAYERS": layers, "GRAB_TRANSNET_WEIGHTS": str(transnet_weights())}
 
 
-def index(path: Path, data: Path) -> Cost:
+def index(path: Path, data: Path, layers: str = "visual") -> Cost:
     """The whole of `grab index`, from start-up to exit."""
     began, peak = time.perf_counter(), 0
-    with psutil.Popen([GRAB, "index", path, "--data", data], env=environment(), stderr=subprocess.DEVNULL) as command:
+    with psutil.Popen(
+        [GRAB, "index", path, "--data", data], env=environment(layers), stderr=subprocess.DEVNULL
+    ) as command:
         while command.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in [command, *command.children()]))
@@ -53,6 +61,15 @@ def index(path: Path, data: Path) -> Cost:
 
 def cache_models(scratch: Path) -> None:
     index(sample_folder(), scratch / "warm-up")
+    prepare(DEFAULT_MODEL, None, Settings().cache)
+    snapshot_download(REPOSITORY, revision=REVISION)  # VidXP needs more of its files than we do
+
+
+def vidxp(shared: Path, peer: Path, *arguments: Path) -> dict[str, float]:
+    done = subprocess.run([peer, shared / "tools/vidxp_peer.py", *arguments], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return dict(json.loads(done.stdout.splitlines()[-1]))
 
 
 @contextmanager

@@ -11,6 +11,7 @@ import typer
 
 from benchmarks.harness import (
     ABSENT,
+    ALL_LAYERS,
     FURTHER,
     GRAB,
     Shared,
@@ -28,6 +29,7 @@ CUT_TOLERANCE, CUT_F1 = 0.1, 0.93
 TARGETS = {
     ("natural", "moment"): {"video_r1": 90, "r1_iou5": 75, "r1_iou7": 60, "known_miou": 70, "confident": 90},
     ("natural", "sequence"): {"r1_iou5": 80, "known_miou": 72},
+    ("natural", "text"): {"video_r1": 100, "r1_iou7": 75},
     ("natural", "clip"): {"known_miou": 85},
     ("reels", "moment"): {"r1_iou7": 55, "known_miou": 88},
 }
@@ -40,7 +42,7 @@ def main(shared: Shared, data: Annotated[Path, typer.Argument(help="Where to kee
 
     sets = labelled_sets(shared)
     for name, (folder, _) in sets.items():
-        index(folder, data / name)
+        index(folder, data / name, ALL_LAYERS if name == "natural" else "visual")
     runs = [(name, data / name, labels) for name, (_, labels) in sets.items()]
     runs += [("ours", data / "natural", labels) for labels in (FURTHER, ABSENT)]
     header("Set", "Queries", "Search", *(f"`{measure}`" for measure in MEASURES))

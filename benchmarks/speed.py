@@ -1,36 +1,35 @@
 """Indexing and search beside VidXP, in one run. Exits with 1 if either takes more than half of VidXP's time."""
 
-import json
 import statistics
 import subprocess
 import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
 
 import typer
-from huggingface_hub import snapshot_download
 
-from benchmarks.harness import Shared, cache_models, hardware, header, index, made_by_joining, read_lines, row, serving
-from grab_embed.siglip import REPOSITORY, REVISION
+from benchmarks.harness import (
+    Peer,
+    Shared,
+    cache_models,
+    hardware,
+    header,
+    index,
+    made_by_joining,
+    read_lines,
+    row,
+    serving,
+    vidxp,
+)
 
 TARGET = 2
 
 
-def main(
-    shared: Shared,
-    peer: Annotated[Path, typer.Argument(help="The Python of an environment that has VidXP.")],
-) -> None:
+def main(shared: Shared, peer: Peer) -> None:
     natural, labels = shared / "footage/natural", shared / "footage/natural.jsonl"
     speed = made_by_joining(shared, "speed", natural)
     ratios = []
-
-    def vidxp(*arguments: Path) -> dict[str, float]:
-        done = subprocess.run([peer, shared / "tools/vidxp_peer.py", *arguments], capture_output=True, text=True)
-        if done.returncode:
-            sys.exit(done.stderr)
-        return dict(json.loads(done.stdout.splitlines()[-1]))
 
     def compare(task: str, ours: float, theirs: float, unit: str, note: str) -> None:
         ratios.append(theirs / ours)
@@ -41,9 +40,8 @@ def main(
     with TemporaryDirectory() as name:
         scratch = Path(name)
         cache_models(scratch)
-        snapshot_download(REPOSITORY, revision=REVISION)  # VidXP needs more of its files than we do
         for folder, extra in ((speed, ()), (natural, (labels, scratch / "answers.jsonl"))):
-            cost, theirs = index(folder, scratch / folder.name), vidxp(folder, *extra)
+            cost, theirs = index(folder, scratch / folder.name), vidxp(shared, peer, folder, *extra)
             compare(f"Index `{folder.name}`", cost.seconds, theirs["index_seconds"], "s", f"{cost.gigabytes:.2f} GB")
 
         waits = []

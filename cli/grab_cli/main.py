@@ -11,7 +11,7 @@ from typing import Annotated
 from more_itertools import map_reduce
 from typer import Argument, BadParameter, Exit, Option, Typer
 
-from grab_cli import admin, editing, services
+from grab_cli import admin, asking, editing, services
 from grab_cli.start import Data, Json, Library, checking, connect, connect_to_api, start
 from grab_shared.errors import GrabError
 from grab_shared.models import MODELS, SIGLIP
@@ -248,6 +248,7 @@ def migrate() -> None:
     services.wait_until(prepare, "the database and the object store", seconds=300)
 
 
+app.add_typer(asking.app)
 app.add_typer(editing.app)
 app.add_typer(admin.app)
 app.add_typer(services.app, name="run")

@@ -131,6 +131,7 @@ class Action(StrEnum):
     VIDEO_PLAYED = "video.played"
     VIDEO_DOWNLOADED = "video.downloaded"
     VIDEO_EXPORTED = "video.exported"
+    VIDEO_SENT_TO_MODEL = "video.sent_to_model"
     VIDEO_DELETED = "video.deleted"
     VIDEO_RESTORED = "video.restored"
     VIDEO_PURGED = "video.purged"

@@ -53,6 +53,13 @@ def _postgres_url(url: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
+def _secret_http_url(url: SecretStr) -> SecretStr:
+    try:
+        return SecretStr(str(HttpUrl(url.get_secret_value().strip())))
+    except ValidationError:
+        raise ValueError("it must look like http://host:8080/v1") from None
+
+
 def _root(root: str) -> str:
     if not root.startswith(("/", "s3://")) or root.rstrip("/") == "s3:":
         raise ValueError("a root is a whole path, or s3://bucket with or without a prefix")
@@ -106,6 +113,11 @@ class Settings(BaseSettings):
     source_s3_access_key: SecretStr | None = None
     source_s3_secret_key: SecretStr | None = None
     settle_seconds: NonNegativeFloat = 10
+
+    answer_url: Annotated[SecretStr, AfterValidator(_secret_http_url)] | None = None  # it may hold a password
+    answer_model: str | None = None
+    answer_key: Key | None = None
+    answer_timeout: PositiveFloat = 45
 
     # A cluster's servers. Whatever is not named here runs in this process.
     database_url: Annotated[SecretStr, AfterValidator(_postgres_url)] | None = None

@@ -51,7 +51,7 @@ def requests_for_the_secret(site, folder):
         "webhook_id": post(own, "webhooks", **hook)["id"],
     }
     bodies = {
-        "search_moments|search_keyframes": {"query": "red", "video_ids": [video]},
+        "search_moments|search_keyframes|answer_question": {"query": "red", "video_ids": [video]},
         "localize_moment": {"query": "red", "video_id": video, "pivot": 0},
         "get_relevance": {"query": "red", "video_id": video},
         "save_moment": mark,

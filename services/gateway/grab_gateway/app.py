@@ -15,6 +15,7 @@ from grab_gateway.access.rules import enforce
 from grab_gateway.backend import Backend
 from grab_gateway.routes import (
     access,
+    answers,
     collections,
     exports,
     health,
@@ -71,7 +72,7 @@ def create_app(backend: Backend, public_metrics: bool = False) -> FastAPI:
 
     key = Depends(HTTPBearer(scheme_name="Key", auto_error=False))  # documents what the door enforces
     tags = (search, videos, uploads, sources, pictures, words, playback, collections, exports, access, webhooks)
-    for router in (*(tag.router for tag in tags), installation.router, subtitles.router, session.link_router):
+    for router in (*(each.router for each in (*tags, answers, installation, subtitles)), session.link_router):
         app.include_router(router, dependencies=[key, Depends(enforce)], responses=problems(401, 403, 422, 429, 503))
     app.include_router(session.router)
     app.include_router(health.router)

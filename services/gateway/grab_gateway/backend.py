@@ -14,6 +14,7 @@ from grab_gateway.access.rate import RateLimiter
 from grab_gateway.access.rules import CallerScope
 from grab_gateway.access.sessions import Sessions
 from grab_gateway.access.signing import Signer
+from grab_gateway.answers.answerer import Answerer
 from grab_gateway.collections import Collections
 from grab_gateway.darkroom import Darkroom
 from grab_gateway.exports.exporter import Exporter
@@ -56,6 +57,7 @@ class Backend:
         self.darkroom = Darkroom(catalog, settings)
         self.collections = Collections(catalog)
         self.exporter = Exporter(catalog, self.collections, self.darkroom)
+        self.answerer = Answerer(catalog, search, self.darkroom, settings)
         self.recent_plays: TTLCache[object, bool] = TTLCache(10_000, 600)
         self.lock = Lock()
 

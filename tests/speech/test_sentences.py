@@ -17,3 +17,8 @@ def test_speech_without_full_stops_is_cut_short_and_ends_with_the_video():
     assert max(passage.end - passage.start for passage in found) <= 15
     assert sum(len(passage.words) for passage in found) == 81
     assert found[-1].end == 40.2
+
+
+def test_a_repeat_is_dropped_only_if_there_was_no_time_to_say_it():
+    words = [*timed(" Come", " on!", " Come", " on!"), Said(" Come", 2, 2, 1), Said(" on!", 2, 2.1, 1)]
+    assert [passage.start for passage in sentences(words, 60)] == [0, 1]

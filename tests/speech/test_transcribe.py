@@ -116,3 +116,9 @@ def test_a_language_can_be_named_but_not_an_unknown_one(tmp_path, options):
     assert said(read("EN")) == plain(NEWS)
     with pytest.raises(GrabError, match=r"no language 'english'.*GRAB_SPEECH_LANGUAGE.* en, "):
         read("english")
+
+
+def test_what_whisper_skips_is_read_again(tmp_path, passages_in):
+    times = [0.5, 4.5, 8.5]
+    found = passages_in(write_talk(tmp_path / "again.mkv", track(13, *((at, WEATHER) for at in times))))
+    assert [passage.start for passage in found] == pytest.approx(times, abs=0.4)

@@ -5,7 +5,7 @@ from itertools import accumulate
 from statistics import fmean
 
 import numpy as np
-from more_itertools import constrained_batches, split_when
+from more_itertools import constrained_batches, flatten, split_when
 
 from grab_ingest.speech.utterances import Utterance
 from grab_ingest.speech.voices import FRAMES_A_SECOND
@@ -15,8 +15,9 @@ SURE_WORDS = 0.8  # a mean chance below which they may be another language's
 LEAST_CERTAINTY = -1.0
 NO_SPEECH = 0.6  # a chance above which Whisper tends to invent a "Thank you."
 WORTH_READING_AGAIN = 1.0  # seconds of speech
+ONE_WORD_SECONDS = 0.4
 LONGEST_WORD_SECONDS = 1.0
-TRIES = 3
+TRIES = 3  # in a row that get no further
 
 
 class Scribe:
@@ -40,8 +41,11 @@ class Scribe:
             # One stretch of noise or of another language spoils a window, so each half has a chance alone.
             words, again = [], _halves(utterances) if reading.loops or reading.no_speech < NO_SPEECH else []
         yield words
-        for group in again if tries > 1 else []:
-            yield from self.write(group, tries - 1)
+        done = sum(len(each.voiced) for each in utterances) - sum(len(each.voiced) for each in flatten(again))
+        if not (words and _is_long(range(done))):
+            tries -= 1
+        for group in again if tries else []:
+            yield from self.write(group, tries)
 
     def _check(
         self, utterances: list[Utterance], reading: Reading, last_try: bool
@@ -51,7 +55,7 @@ class Scribe:
         again: list[tuple[str, Utterance]] = []
         for utterance, words in zip(utterances, _share_out(reading.words, utterances), strict=True):
             voiced = utterance.voiced
-            if len(utterances) > 1 and not last_try and _is_long(voiced):
+            if len(utterances) > 1 and not last_try and len(voiced) >= ONE_WORD_SECONDS * FRAMES_A_SECOND:
                 language = self._language_of(utterance, words, reading.language)
                 if language != reading.language or not words:
                     again.append((language, utterance))
@@ -64,7 +68,8 @@ class Scribe:
         return kept, [[utterance for _, utterance in group] for group in groups]
 
     def _language_of(self, utterance: Utterance, words: list[Said], assumed: str) -> str:
-        if self.language or (words and fmean(word.chance for word in words) > SURE_WORDS):
+        sure = words and fmean(word.chance for word in words) > SURE_WORDS
+        if self.language or sure or not _is_long(utterance.voiced):
             return assumed
         chances = self.whisper.guess_language(utterance.sound)
         best = max(chances, key=lambda code: chances[code])
@@ -102,8 +107,8 @@ def _share_out(words: list[Said], utterances: list[Utterance]) -> list[list[Said
     owner = 0
     for word in words:
         # A word is timed from the end of the one before, so after a pause only its end can be trusted.
-        start = max(word.start, word.end - LONGEST_WORD_SECONDS)
-        owner = max(owner, int(np.argmax(np.minimum(word.end, ends) - np.maximum(start, starts))))
+        ending, start = (max(word.start, word.end - seconds) for seconds in (ONE_WORD_SECONDS, LONGEST_WORD_SECONDS))
+        owner = max(owner, int(np.argmax(np.minimum(word.end, ends) - np.maximum(ending, starts))))
         start, end = np.clip(np.array([start, word.end]) + shifts[owner], *spans[owner]).tolist()
         shares[owner].append(word._replace(start=start, end=end))
     return shares

@@ -18,7 +18,14 @@ ABBREVIATION = re.compile(r"(Mrs?|Ms|Dr|St|Prof|Sra?|Mme|[A-Z])\.")
 def sentences(words: list[Said], duration: float) -> list[Passage]:
     words = [word for word in words if word.start < duration]
     runs = split_when(words, _is_a_break)
-    return [_passage(part, duration) for run in runs for part in _short_enough(run)]
+    passages = [_passage(part, duration) for run in runs for part in _short_enough(run)]
+    return [each for at, each in enumerate(passages) if not _is_an_echo(each, passages[max(at - 1, 0) : at + 2])]
+
+
+def _is_an_echo(passage: Passage, around: list[Passage]) -> bool:
+    """Whisper may write a sentence once too often, and the copy then has too little time to be said in."""
+    seconds = passage.end - passage.start
+    return any(other.text == passage.text and other.end - other.start > 2 * seconds for other in around)
 
 
 def _is_a_break(word: Said, following: Said) -> bool:

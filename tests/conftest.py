@@ -51,6 +51,7 @@ def environment(tmp_path_factory):
         patch.setenv("GRAB_TRANSNET_WEIGHTS", str(transnet_weights()))
         patch.setenv("GRAB_LAYERS", "visual")  # a test of the others turns them on
         patch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+        patch.setenv("ORT_DISABLE_TELEMETRY", "1")  # for the tests' own voice
         yield
 
 

@@ -58,7 +58,7 @@ class RemoteClient:
             if video and video.version == file.version:
                 ids.append(video.id)
                 self._send_sidecar(file, video)
-                could_improve = video.status == Status.FAILED or video.shot_detector == ShotDetector.SCENEDETECT
+                could_improve = Status.FAILED in video.layers.values() or video.shot_detector == ShotDetector.SCENEDETECT
                 if video.retryable or (retry and could_improve):
                     self.call("POST", f"v1/videos/{video.id}/retry")
             else:

@@ -14,7 +14,7 @@ class HubFile:
     repository: str
     revision: str
     name: str
-    megabytes: int
+    megabytes: int  # 0 if that is not known
 
     def fetch(self) -> Path:
         """The cached copy if there is one, with no request made. Otherwise say how big it is, and download it."""
@@ -23,7 +23,8 @@ class HubFile:
         cached = try_to_load_from_cache(self.repository, self.name, revision=self.revision)
         if isinstance(cached, str):
             return Path(cached)
-        log.info("Downloading %s from %s (%s MB).", self.name, self.repository, f"{self.megabytes:,}")
+        size = f" ({self.megabytes:,} MB)" if self.megabytes else ""
+        log.info("Downloading %s from %s%s.", self.name, self.repository, size)
         try:
             return Path(hf_hub_download(self.repository, self.name, revision=self.revision))
         except Exception as error:  # its HTTP clients, its transfer library and the disk each raise their own

@@ -13,14 +13,14 @@ from tests.web.conftest import check_usable, downloaded
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
-def drop(page, path):
+def drop(page, *paths):
     page.evaluate(
-        """([name, bytes]) => {
+        """(files) => {
           const dataTransfer = new DataTransfer();
-          dataTransfer.items.add(new File([Uint8Array.fromBase64(bytes)], name));
+          for (const [name, bytes] of files) dataTransfer.items.add(new File([Uint8Array.fromBase64(bytes)], name));
           document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
         }""",
-        [path.name, b64encode(path.read_bytes()).decode()],
+        [[path.name, b64encode(path.read_bytes()).decode()] for path in paths],
     )
 
 

@@ -8,6 +8,7 @@ import { remembered, useStore } from "../core/store.js";
 import { Field } from "../parts/controls.js";
 import { Problem } from "../parts/feedback.js";
 
+const LONGEST = 4000;
 const drafts = remembered("drafts", {}, sessionStorage);
 
 const setDraft = (key, draft) => drafts.set({ ...drafts.value, [key]: draft });
@@ -17,8 +18,11 @@ export function moveDraft(from, to) {
   drafts.set({ ...drafts.value, [to]: drafts.value[from], [from]: undefined });
 }
 
-/** `place` is a saved moment's path, where each change is sent, or any other key for a moment not yet saved. */
-export function Notes({ place, saved, readOnly }) {
+/**
+ * `place` is a saved moment's path, where each change is sent, or any other key for a moment not yet saved.
+ * `helper(question, setAnswer)` gives what is shown below the answer.
+ */
+export function Notes({ place, saved, readOnly, helper }) {
   const draft = useStore(drafts)[place];
   const [sent, setSent] = useState({});
   const [error, setError] = useState(null);
@@ -42,7 +46,8 @@ export function Notes({ place, saved, readOnly }) {
   const text = (name) => ({
     name,
     value: values[name] ?? "",
-    maxlength: 4000,
+    maxlength: LONGEST,
+    dir: "auto",
     readOnly,
     onInput: (event) => setDraft(place, { ...draft, [name]: event.target.value }),
   });
@@ -50,6 +55,7 @@ export function Notes({ place, saved, readOnly }) {
     <${Field} label="Note"><textarea rows="3" ...${text("note")} /><//>
     <${Field} label="Question"><textarea rows="1" ...${text("question")} /><//>
     <${Field} label="Answer"><textarea rows="1" ...${text("answer")} /><//>
+    ${helper?.(values.question ?? "", (answer) => setDraft(place, { ...draft, answer: answer.slice(0, LONGEST).toWellFormed() }))}
     <${Problem} error=${error} retry=${send} />
     ${!error && sent.place === place && html`<small role="status">${draft ? "Saving…" : "The notes are saved."}</small>`}
   `;

@@ -43,10 +43,10 @@ export const patch = (path, body) => json(send("PATCH", path, { body }));
 export const remove = (path, query) => json(send("DELETE", path, { query }));
 export const getBlob = async (path, query, signal) => (await send("GET", path, { query, signal })).blob();
 
-export async function getAll(path, signal) {
+export async function getAll(path, signal, query) {
   const items = [];
   for (let cursor = ""; cursor !== null;) {
-    const page = await get(path, { limit: 1000, cursor }, signal);
+    const page = await get(path, { ...query, limit: 1000, cursor }, signal);
     items.push(...page.items);
     cursor = page.next_cursor;
   }

@@ -7,8 +7,10 @@ import { link } from "../core/route.js";
 import { DialogButton, IconButton, IconLink } from "../parts/controls.js";
 import { attempt } from "../parts/feedback.js";
 import { EditDetails } from "./details.js";
+import { SubtitlesButton } from "./subtitles.js";
 
-export function Actions({ video: { id, name, status, library_id, purge_at }, searchable, reload }) {
+export function Actions({ video, searchable, reload }) {
+  const { id, name, status, layers, library_id, source_id, purge_at } = video;
   const path = videoPath(id);
   const ask = (verb) => () => attempt(() => post(`${path}/${verb}`).then(reload));
   const search =
@@ -35,7 +37,9 @@ export function Actions({ video: { id, name, status, library_id, purge_at }, sea
     `;
   }
   return html`
-    ${status === "failed" && html`<${IconButton} icon="retry" label="Retry" onClick=${ask("retry")} />`} ${search}
+    ${Object.values(layers).includes("failed") && html`<${IconButton} icon="retry" label="Retry" onClick=${ask("retry")} />`}
+    ${search}
+    ${status !== "failed" && layers.speech && !source_id && html`<${SubtitlesButton} video=${video} onSaved=${reload} />`}
     <${EditDetails} id=${id} onSaved=${reload} />
     <${DialogButton}
       icon="trash"

@@ -3,6 +3,7 @@ import { get, videoPath } from "../core/api.js";
 import { bytes, clock, fps, percent, when } from "../core/format.js";
 import { useLoad, useSettled, useShortcuts, useTitle } from "../core/hooks.js";
 import { html } from "../core/html.js";
+import { WORD_LAYERS, isSearchable, isUnderWay } from "../core/layers.js";
 import { libraryName, libraryOptions, mayEdit, me } from "../core/me.js";
 import { go, link, linkHere, replace } from "../core/route.js";
 import { FileButton, Pager, Select, Tabs } from "../parts/controls.js";
@@ -37,9 +38,11 @@ export function LibraryPage({ params }) {
   useLayoutEffect(() => scrollTo(0, 0), [cursor]);
   useEffect(() => uploaded.listen(reload), []);
   useEffect(() => () => forgetResults(), []); // on leaving, since videos may have come or gone
+  const isChanging = (video) => !video.purge_at && Object.keys(video.layers).some((layer) => isUnderWay(video, layer));
   useEffect(() => {
+    const busy = counts.data?.unindexed || videos.data?.items.some(isChanging);
     // From each reply, so that a slow server is not asked again before it has answered.
-    const timer = videos.loading ? null : setTimeout(reload, counts.data?.unindexed ? 1000 : 5000);
+    const timer = videos.loading ? null : setTimeout(reload, busy ? 1000 : 5000);
     return () => clearTimeout(timer);
   }, [videos.data, videos.error, counts.data?.unindexed]);
 
@@ -122,7 +125,7 @@ export function LibraryPage({ params }) {
 
 function Row({ video, reload }) {
   const { id, name, status, duration, purge_at } = video;
-  const [path, searchable] = [videoPath(id), !purge_at && ["ready", "partial"].includes(status)];
+  const [path, searchable] = [videoPath(id), !purge_at && isSearchable(status)];
   const facts = [
     me.value.libraries.length > 1 && libraryName(video.library_id),
     video.external_id,
@@ -140,13 +143,28 @@ function Row({ video, reload }) {
         </a>
       </td>
       <td>
-        ${purge_at ? html`<span class="status">Deleted</span><small>It can be restored until ${when(purge_at)}.</small>` : html`<${State} video=${video} />`}
+        ${purge_at ? html`<span class="status">Deleted</span><small>It can be restored until ${when(purge_at)}.</small>` : html`<${State} video=${video} />${searchable && html`<${WordStates} video=${video} />`}`}
       </td>
       <td class="number time">${duration !== null && clock(duration)}</td>
       <td class="number time">${bytes(video.size)}</td>
       <td class="number"><${Actions} ...${{ video, searchable, reload }} /></td>
     </tr>
   `;
+}
+
+/** These are indexed after the pictures. */
+function WordStates({ video: { layers, layer_progress, layer_errors } }) {
+  const present = Object.entries(WORD_LAYERS).filter(([layer]) => layers[layer]);
+  function state([layer, name]) {
+    const progress = layers[layer] === "indexing" ? ` ${percent(layer_progress[layer])}` : "";
+    const text = `${name}: ${STATUSES[layers[layer]].toLowerCase()}${progress}`;
+    return html`<span class="status ${layers[layer]}">${text}</span>`;
+  }
+  return (
+    present.length > 0 &&
+    html`<small class="word-states">${present.map(state)}</small>
+      ${present.map(([layer, name]) => layer_errors[layer] && html`<small>${name}: ${layer_errors[layer]}</small>`)}`
+  );
 }
 
 const State = ({ video: { status, progress, error, missing, source_id } }) => html`

@@ -1,5 +1,6 @@
 // Uploads carry on from page to page, a few at a time.
 
+import { get } from "../core/api.js";
 import { bytes, count, percent } from "../core/format.js";
 import { useWindowEvent } from "../core/hooks.js";
 import { html } from "../core/html.js";
@@ -11,6 +12,7 @@ import { Dialog, IconButton } from "../parts/controls.js";
 import { attempt, toast } from "../parts/feedback.js";
 import { LibraryField } from "../parts/library-field.js";
 import { searchByPicture } from "../search/page.js";
+import { isSubtitles, pairUp, putSubtitles } from "./subtitles.js";
 
 const AT_ONCE = 2; // browsers allow six connections, and searches need some
 const MOST_SHOWN = 8;
@@ -18,7 +20,7 @@ const VIDEO_NAME =
   /^[^.].*\.(3gp|asf|avi|dv|flv|gxf|h26[45]|m2ts?|m[24]v|mkv|mov|mp4|mpe?g|mts|mxf|ogv|ts|vob|webm|wmv)$/is;
 
 const uploads = store([]);
-const unplaced = store([]); // files that wait to be told their library
+const unplaced = store([]); // videos that wait to be told their library
 /** Counts the uploads that have finished, for pages that list videos. */
 export const uploaded = store(0);
 
@@ -29,29 +31,38 @@ function update(item, changes) {
   uploads.set([...uploads.value]);
 }
 
+export const addUploads = (files) => place(withSubtitles(files));
+
+function withSubtitles(files) {
+  const { pairs, strays } = pairUp(files);
+  const advice = "Drop them with a video of the same name, or use Add subtitles in the library.";
+  if (strays.length) toast(`The subtitles in ${strays[0].name} were not sent. ${advice}`, null, 10);
+  return pairs;
+}
+
 /** Into the library that the page shows, or the only one that can take them. Otherwise it asks. */
-export function addUploads(files) {
+function place(pairs) {
   const { page, params } = route.value;
   const choices = librariesAs("editor");
   const library = (page === "library" && params.get("library")) || (choices.length === 1 ? choices[0].id : null);
   if (!mayEdit(library)) toast("Only an editor can add videos here.");
-  else if (library) queue(files, library);
-  else unplaced.set([...unplaced.value, ...files]);
+  else if (library) queue(pairs, library);
+  else unplaced.set([...unplaced.value, ...pairs]);
 }
 
-function queue(files, library) {
-  uploads.set([...uploads.value, ...files.map((file) => ({ file, library, progress: 0 }))]);
+function queue(pairs, library) {
+  uploads.set([...uploads.value, ...pairs.map((pair) => ({ ...pair, library, progress: 0 }))]);
   advance();
 }
 
 export function AskLibrary() {
-  const files = useStore(unplaced);
+  const pairs = useStore(unplaced);
   return (
-    files.length > 0 &&
+    pairs.length > 0 &&
     html`<${Dialog}
-      title="Add ${count(files.length, "video")} to which library?"
+      title="Add ${count(pairs.length, "video")} to which library?"
       confirm="Upload"
-      onConfirm=${({ library_id }) => queue(files, library_id)}
+      onConfirm=${({ library_id }) => queue(pairs, library_id)}
       onClose=${() => unplaced.set([])}
     >
       <${LibraryField} />
@@ -59,8 +70,18 @@ export function AskLibrary() {
   );
 }
 
-/** The item keeps its address, so that trying again carries on. */
 async function upload(item) {
+  if (!item.videoId) await uploadVideo(item);
+  if (!item.subtitles) return;
+  item.videoId ??= (await get(item.address)).video_id;
+  item.address = null; // nothing is left to abandon
+  await putSubtitles(item.videoId, item.subtitles, item.cancel.signal).catch((error) => {
+    throw new Error(`The video has arrived, but not its subtitles. ${error.message}`);
+  });
+}
+
+/** The item keeps its address, so that trying again carries on. */
+async function uploadVideo(item) {
   const { signal } = item.cancel;
   try {
     item.address ??= await beginUpload(item.file, item.library);
@@ -107,11 +128,11 @@ export function useDropAnywhere() {
       .map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
     if (!mayEdit()) return toast("Only an editor can add videos.");
     attempt(async () => {
-      const found = (
-        await Promise.all(dropped.map(([entry, file]) => (entry?.isDirectory ? videosIn(entry) : file)))
-      ).flat();
-      if (!found.length) return toast("There are no videos in that folder.");
-      addUploads(found);
+      const folders = dropped.filter(([entry]) => entry?.isDirectory).map(([entry]) => entry);
+      const loose = dropped.filter(([entry]) => !entry?.isDirectory).map(([, file]) => file);
+      const found = [...withSubtitles(loose), ...(await Promise.all(folders.map(videosIn))).flat()];
+      if (!found.length) return loose.length || toast("There are no videos in that folder.");
+      place(found);
       const { page, params } = route.value;
       if (page !== "moment") go(link("library", { library: page === "library" && params.get("library") }));
     });
@@ -120,14 +141,16 @@ export function useDropAnywhere() {
 }
 
 async function videosIn(folder) {
-  const [reader, files] = [folder.createReader(), []];
+  const [reader, files, deeper] = [folder.createReader(), [], []];
   for (let entries; (entries = await new Promise((...settle) => reader.readEntries(...settle))).length;) {
     for (const entry of entries) {
-      if (entry.isDirectory && !entry.name.startsWith(".")) files.push(...(await videosIn(entry)));
-      else if (VIDEO_NAME.test(entry.name)) files.push(await new Promise((...settle) => entry.file(...settle)));
+      if (entry.name.startsWith(".")) continue;
+      if (entry.isDirectory) deeper.push(...(await videosIn(entry)));
+      else if (VIDEO_NAME.test(entry.name) || isSubtitles(entry))
+        files.push(await new Promise((...settle) => entry.file(...settle)));
     }
   }
-  return files;
+  return [...pairUp(files).pairs, ...deeper];
 }
 
 export function UploadCount() {
@@ -157,7 +180,9 @@ export function Uploads() {
         ${shown.map(
           (item) =>
             html` <li key=${item} class="row">
-              <span class="name grow">${item.file.name}</span>
+              <span class="name grow"
+                >${item.file.name}${item.subtitles && html`<span class="soft"> with ${item.subtitles.name}</span>`}</span
+              >
               ${
                 item.error
                   ? html`<span class="bad" role="alert">${item.error.message}</span

@@ -4,11 +4,13 @@ import { get, getAll, videoPath } from "../core/api.js";
 import { clamp, clock, fps } from "../core/format.js";
 import { useLoad, useShortcuts, useTitle } from "../core/hooks.js";
 import { html } from "../core/html.js";
+import { WORD_LAYERS } from "../core/layers.js";
 import { lastList, link, linkHere, replace } from "../core/route.js";
 import { IconButton, IconLink } from "../parts/controls.js";
 import { Empty, Loading, attempt, toast } from "../parts/feedback.js";
 import { markOf } from "../search/query.js";
 import { lastHits } from "../search/results.js";
+import { Transcript } from "../words/transcript.js";
 import { KeysHelp, useEditorKeys } from "./keys.js";
 import { spanIn, useMarks } from "./marks.js";
 import { Controls, Screen } from "./player.js";
@@ -44,11 +46,16 @@ export function MomentPage({ params }) {
 function Editor({ video, playback, params }) {
   const pivot = params.has("pivot") ? clamp(Number(params.get("pivot")) || 0, 0, video.duration) : null;
   const fromKeyframe = pivot !== null && !params.has("in");
+  const wordLayers = Object.keys(WORD_LAYERS).filter((layer) => layer in video.layers);
+  const firstLayer = wordLayers.find((layer) => layer === params.get("words")) ?? wordLayers[0] ?? "speech";
+  const isBrowsing = !params.has("in") && wordLayers.length > 0;
   const [transport] = useState(
     () =>
       new Transport(timebase(playback), video.duration, fromKeyframe ? pivot : spanIn(params, video.duration).start),
   );
-  const [panel, setPanel] = useState(fromKeyframe ? "propose" : "save");
+  const [panel, setPanel] = useState(
+    fromKeyframe ? "propose" : params.has("words") || isBrowsing ? "transcript" : "save",
+  );
   const [dialog, setDialog] = useState(null);
   const [proposed, setProposed] = useState(null);
   const marks = useMarks(params, transport);
@@ -108,8 +115,11 @@ function Editor({ video, playback, params }) {
       <${Controls} ...${{ transport, marks }} />
       <${Timeline} ...${{ video, playable, transport, marks, cuts, pivot, query, proposed }} />
     </div>
-    <aside class="panel" aria-label="Find and save">
-      <div class="tabs">${tab("propose", "Find the ends")}${tab("save", "Save and annotate")}</div>
+    <aside class="panel" aria-label="Read, find and save">
+      <div class="tabs">
+        ${tab("transcript", "Transcript")}${tab("propose", "Find the ends")}${tab("save", "Save and annotate")}
+      </div>
+      <${Transcript} ...${{ video, firstLayer, transport, marks }} shown=${panel === "transcript"} />
       <div hidden=${panel !== "propose"}>
         <${Propose}
           ...${{ video, params, pivot, transport }}
@@ -118,7 +128,7 @@ function Editor({ video, playback, params }) {
         />
       </div>
       <div hidden=${panel !== "save"}>
-        <${SavePanel} ...${{ video, span, query, params }} reveal=${() => setPanel("save")} />
+        <${SavePanel} ...${{ video, span, query, params, transport }} reveal=${() => setPanel("save")} />
       </div>
     </aside>
     ${dialog === "keys" && html`<${KeysHelp} onClose=${close} />`}

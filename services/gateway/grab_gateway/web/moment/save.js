@@ -7,6 +7,7 @@ import { html } from "../core/html.js";
 import { link, linkHere, replace } from "../core/route.js";
 import { Field, Select, onSubmit } from "../parts/controls.js";
 import { Loading, Notice, Problem, toast } from "../parts/feedback.js";
+import { Ask } from "../words/ask.js";
 
 /** Saves the moment with its notes, or changes the saved one that the address names. */
 export function SavePanel({ params, ...rest }) {
@@ -34,7 +35,7 @@ function isTrimOf(one, other) {
   return shared > Math.max(one.end - one.start, other.end - other.start) / 4;
 }
 
-function SaveForm({ video, span, query, reveal, loading, reload, collections, holder, saved }) {
+function SaveForm({ video, span, query, transport, reveal, loading, reload, collections, holder, saved }) {
   const form = useRef();
   const stillHere = useStillHere();
   const [picked, setPicked] = useState(null);
@@ -66,6 +67,12 @@ function SaveForm({ video, span, query, reveal, loading, reload, collections, ho
   }
   useShortcuts({ s: saveByKey });
 
+  const ask = (question, onAnswer) =>
+    html`<${Ask}
+      moment=${{ video_id: video.id, ...span }}
+      onSeek=${(time) => transport.seek(time)}
+      ...${{ question, onAnswer }}
+    />`;
   const options = [
     ...collections.filter(({ editable }) => editable).map(({ id, name }) => [id, name]),
     ["", "New collection…"],
@@ -81,8 +88,8 @@ function SaveForm({ video, span, query, reveal, loading, reload, collections, ho
         <${Select} options=${options} chosen=${target?.id ?? ""} onChange=${(event) => setPicked(event.target.value)} />
       <//>
       ${!target && html`<${Field} label="Its name"><input name="name" required maxlength="200" defaultValue=${collections.some(({ mine }) => mine) ? "" : "Selects"} /><//>`}
-      <${Notes} place=${place} saved=${updating ? saved : null} />
-      <div class="row">
+      <${Notes} place=${place} saved=${updating ? saved : null} helper=${ask} />
+      <div class="row saving">
         <button class="primary" name="intent" value=${updating ? "update" : "add"} aria-busy=${save.busy} title="S">
           ${updating ? "Update in and out" : "Save"}
         </button>

@@ -40,6 +40,7 @@ const PATHS = {
   trash: "M5 7h14M10 7V4h4v3M7 7l1 13h8l1-13",
   up: "M6 15l6-6 6 6",
   upload: "M12 16V5M7 10l5-5 5 5M5 20h14",
+  words: "M3 5h18v14H3zM7 11h3M13 11h4M7 15h6M16 15h1",
 };
 
 export const Icon = ({ name }) =>

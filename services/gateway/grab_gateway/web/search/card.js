@@ -6,21 +6,23 @@ import { go, link, linkHere } from "../core/route.js";
 import { IconButton, IconLink } from "../parts/controls.js";
 import { Preview } from "../parts/preview.js";
 import { markOf } from "./query.js";
+import { Why } from "./why.js";
 
 /** Of the editor, open at a search's result. */
-export function addressOf({ video_id, start, end, pivot, time }, params, index) {
+export function addressOf({ video_id, start, end, pivot, time, why }, params, index) {
   return link("moment", {
     video: video_id,
     in: start,
     out: end,
     pivot: pivot ?? time,
     q: params.get("q"),
+    words: why?.find(({ text }) => text)?.layer,
     result: index,
   });
 }
 
 /** A moment, or a keyframe, which has a `time` in place of ends. */
-export function Card({ hit, params, index }) {
+export function Card({ hit, params, index, explained }) {
   const mark = markOf(hit);
   const isMoment = "end" in hit;
   const [isSaved, setSaved] = useState(false);
@@ -43,6 +45,7 @@ export function Card({ hit, params, index }) {
         <${Preview} moment=${hit}>${isMoment && html`<span class="badge">${length(hit.end - hit.start)}</span>`}<//>
         <span class="name" title=${hit.video_name}>${hit.video_name}</span>
         <${Match} hit=${hit} />
+        ${explained && html`<${Why} reasons=${hit.why} />`}
       </a>
       <div class="row">
         <span class="time">${isMoment ? `${clock(hit.start)} – ${clock(hit.end)}` : clock(hit.time)}</span>

@@ -10,6 +10,7 @@ import { FileButton, Tabs, onSubmit } from "../parts/controls.js";
 import { Empty, attempt } from "../parts/feedback.js";
 import { Icon } from "../parts/icon.js";
 import { Chips, Filters } from "./filters.js";
+import { LayerChoice } from "./layers.js";
 import { asksSomething, pictureParam, wantsKeyframes } from "./query.js";
 import { Results, forgetResults } from "./results.js";
 
@@ -64,7 +65,7 @@ export function SearchPage({ params }) {
           maxlength="2000"
           autocomplete="off"
           aria-label="Describe a moment"
-          placeholder=${keyframes ? "Describe how the moment begins" : "Describe a moment"}
+          placeholder=${keyframes ? "Describe how the moment begins" : "Describe a moment, or “quote” what is said or written"}
           onKeyDown=${enterResults}
         />
         <${FileButton}
@@ -77,6 +78,7 @@ export function SearchPage({ params }) {
         /><//>
         <button class="primary">Search</button>
       </form>
+      <${LayerChoice} params=${params} />
       ${!params.has("picture") && html`<${Tabs} label="Kind of result" tabs=${views} />`}
       <button aria-expanded=${filtering} onClick=${() => setFiltering(!filtering)}>
         <${Icon} name="filter" />Filters
@@ -110,7 +112,7 @@ function Welcome({ keyframes }) {
       ${
         keyframes
           ? "Describe how the moment begins. Pick one of the keyframes as its pivot, and then add the rest."
-          : "Say what can be seen. Tell a story in steps, and they are found in order. Or paste or drop a picture."
+          : "Say what is seen, said or written. A phrase in “quotes” must be said or shown. Tell a story in steps, and they are found in order. Or paste or drop a picture."
       }
     </p>
     <div class="row">${["a person talking", "an animal outdoors", "a street, then a crowd"].map(example)}</div>

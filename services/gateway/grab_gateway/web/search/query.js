@@ -1,6 +1,7 @@
 // A search lives in the page's address. This turns one into a request.
 
 import { post } from "../core/api.js";
+import { layersOf } from "./layers.js";
 import { videoFilter } from "./video-filter.js";
 
 const PAGE = 20; // the server finds 24 at first, and a page that needs more takes half as long again
@@ -33,6 +34,7 @@ export async function search(params, { cursor = null, limit = PAGE }, signal) {
   if (wantsKeyframes(params)) return post("/v1/search/keyframes", body, signal);
 
   Object.assign(body, {
+    layers: layersOf(params),
     method: params.get("method"),
     min_seconds: Number(params.get("min")),
     max_seconds: Number(params.get("max")) || null,

@@ -3,10 +3,11 @@ import { count } from "../core/format.js";
 import { useAction, useLoad, useWindowEvent } from "../core/hooks.js";
 import { html } from "../core/html.js";
 import { mayEdit } from "../core/me.js";
-import { link } from "../core/route.js";
+import { link, linkHere } from "../core/route.js";
 import { store } from "../core/store.js";
 import { Empty, Notice, Problem } from "../parts/feedback.js";
 import { Card, addressOf } from "./card.js";
+import { hasPhrase, layersOf, needsWords } from "./layers.js";
 import { markOf, search, wantsKeyframes } from "./query.js";
 import { isFiltered } from "./video-filter.js";
 
@@ -62,19 +63,22 @@ export function Results({ params }) {
       <div class="grid" aria-hidden="true">${Array.from({ length: 12 }, () => html`<div class="card ghost" />`)}</div>`;
   }
   const { items, coverage, found } = results;
-  const hasVideos = coverage.videos > 0 || isFiltered(params); // coverage counts only those that pass
+  const explained = items.some(({ why }) => why?.some(({ text }) => text)); // or every card would say "Seen"
   return html`
     ${items.length > 0 && html`<${Summary} results=${results} keyframes=${wantsKeyframes(params)} />`}
     ${
       found === false &&
       items.length > 0 &&
-      html`<${Notice}>Nothing matches well, so these are only the nearest. Try describing what the camera sees.<//>`
+      html`<${Notice}
+        >Nothing matches well, so these are only the nearest. Try
+        ${needsWords(params) ? "other words" : "describing what the camera sees"}.<//
+      >`
     }
     ${
       coverage.unindexed > 0 &&
       html`<${Notice}>
-        Not searched yet: ${count(coverage.unindexed, "video")}. The <a href=${link("library")}>library</a> shows how
-        far indexing has come.
+        Not searched yet: ${count(coverage.unindexed, "video")}${needsWords(params) && " whose words are not indexed"}.
+        The <a href=${link("library")}>library</a> shows how far indexing has come.
       <//>`
     }
     ${
@@ -86,16 +90,32 @@ export function Results({ params }) {
             onClickCapture=${noteTouch}
             aria-busy=${!visit.fresh}
           >
-            ${items.map((hit, index) => html`<${Card} key=${markOf(hit)} ...${{ hit, params, index }} />`)}
+            ${items.map((hit, index) => html`<${Card} key=${markOf(hit)} ...${{ hit, params, index, explained }} />`)}
           </ol>`
-        : html`<${Empty} icon="search" title="Nothing found">
-            <p>${hasVideos ? "Remove a filter, or try other words." : "There are no videos to search yet."}</p>
-            ${!hasVideos && mayEdit() && html`<a class="button primary" href=${link("library")}>Add videos</a>`}
-          <//>`
+        : html`<${Empty} icon="search" title="Nothing found"><${Advice} params=${params} coverage=${coverage} /><//>`
     }
     <${Problem} error=${more.error} />
     ${results.next_cursor && html`<button class="more" aria-busy=${more.busy} onClick=${more.run}>Show more</button>`}
   `;
+}
+
+function Advice({ params, coverage }) {
+  const offer = (text, href) => html`<a class="button primary" href=${href}>${text}</a>`;
+  // Coverage counts only the videos that pass the filters.
+  if (coverage.videos === 0 && !isFiltered(params)) {
+    return html`<p>There are no videos to search yet.</p>
+      ${mayEdit() && offer("Add videos", link("library"))}`;
+  }
+  if (coverage.videos > 0 && hasPhrase(params)) {
+    const q = params.get("q").replaceAll(/["“”„«»「」『』]/g, "");
+    return html`<p>A phrase in quotes must be said or shown, word for word.</p>
+      ${offer("Search without quotes", linkHere({ q }))}`;
+  }
+  if (coverage.videos > 0 && layersOf(params)) {
+    return html`<p>Try other words, or look in the pictures, the speech and the text together.</p>
+      ${offer("Search everywhere", linkHere({ layers: null }))}`;
+  }
+  return html`<p>Remove a filter, or try other words.</p>`;
 }
 
 function Summary({ results: { items, coverage }, keyframes }) {

@@ -1,6 +1,5 @@
 """Finds and reads the lines of text in one picture, with RapidOCR and the models in its wheel."""
 
-import math
 from importlib.resources import files
 from typing import NamedTuple, TypeAlias
 
@@ -18,7 +17,9 @@ from grab_shared.vectors import Floats, Pictures
 Corners: TypeAlias = Floats  # x and y of a line's four corners, clockwise from the top left
 
 GRID = 32  # the detector's sides are multiples of this
-LINE_HEIGHT, LONGEST_LINE = 48, 3200  # as the recogniser sees it
+LINE_HEIGHT = 48  # as the recogniser sees it
+# Each new width costs OpenVINO time and memory, so lines are stretched to one of a few.
+LINE_WIDTHS = [8 * round(8 * 1.2**step) for step in range(22)]
 SMALLEST_HEIGHT = 7
 LEGIBLE, SURE = 0.85, 0.95  # confidences
 LIKELY_SPACE = 0.25
@@ -88,8 +89,8 @@ class Ocr:
 
     def _read_line(self, picture: Pictures, corners: Corners) -> Reading:
         line = get_rotate_crop_image(picture, corners)
-        # Each new width costs OpenVINO time and memory, so there are few.
-        width = min(math.ceil(LINE_HEIGHT * line.shape[1] / line.shape[0] / GRID) * GRID, LONGEST_LINE)
+        length = LINE_HEIGHT * line.shape[1] / line.shape[0]
+        width = next((width for width in LINE_WIDTHS if width >= length), LINE_WIDTHS[-1])
         batch = self.recogniser.resize_norm_img(_prepared(line, width, LINE_HEIGHT), width / LINE_HEIGHT)[None]
         chances = self.recogniser.session(batch)
         # Between tightly set words it wavers between nothing, its first symbol, and a space, its last.

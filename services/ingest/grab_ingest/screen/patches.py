@@ -40,6 +40,9 @@ class Box(NamedTuple):
         down = min(self.bottom, other.bottom) - max(self.top, other.top)
         return max(across, 0) / self.width, max(down, 0) / self.height
 
+    def is_level_with(self, other: "Box") -> bool:
+        return min(self.share_in(other)[1], other.share_in(self)[1]) > 0.5
+
     def meets(self, other: "Box") -> bool:
         across, down = np.maximum(self.share_in(other), other.share_in(self))
         return bool(across > 0.3 and down > 0.5)

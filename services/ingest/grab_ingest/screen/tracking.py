@@ -13,7 +13,7 @@ import numpy as np
 
 from grab_ingest.screen import wording
 from grab_ingest.screen.changes import Changes
-from grab_ingest.screen.ocr import LEGIBLE, Corners, Ocr, Reading, shape
+from grab_ingest.screen.ocr import LEGIBLE, SURE, Corners, Ocr, Reading, shape
 from grab_ingest.screen.patches import Box, Match, Patch
 from grab_shared.vectors import Pictures
 from grab_shared.vocabulary import Passage
@@ -154,7 +154,9 @@ def _is_read_again(line: Line, reading: Reading, box: Box) -> bool:
     typed = line.present and line.best.is_text and wording.is_part(old, new)
     if line.brief and (typed or wording.same_but_for_clock(old, new)):
         return True
-    if min(line.best.confidence, reading.confidence) < LEGIBLE and wording.resembles(old, new):
+    # Small signs in the scene are read differently every time.
+    confidence = min(line.best.confidence, reading.confidence)
+    if confidence < (SURE if wording.numbers(old) == wording.numbers(new) else LEGIBLE) and wording.resembles(old, new):
         return True
     if line.best.doubtful or reading.doubtful:
         return wording.same_words(line.best.text, new) or wording.same_words(old, new)
@@ -207,7 +209,7 @@ def passages(lines: list[Line]) -> list[Passage]:
     kept = [line for line in lines if line.best.is_text and not (line.brief and line.ticks >= 2)]
     rows: list[list[Line]] = []
     for line in sorted(kept, key=lambda line: line.box.top + line.box.bottom):
-        if rows and line.box.share_in(rows[-1][0].box)[1] > 0.6:
+        if rows and line.box.is_level_with(rows[-1][0].box):
             rows[-1].append(line)
         else:
             rows.append([line])

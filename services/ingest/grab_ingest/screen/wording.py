@@ -20,6 +20,10 @@ def letters(text: str) -> str:
     return "".join(words(text)).translate(_LOOKALIKES)
 
 
+def numbers(text: str) -> list[str]:
+    return re.findall(r"\d+", text)
+
+
 def same_words(one: str, other: str) -> bool:
     """But for slips: a letter of a longer word, here and there. A digit or a Chinese character is no slip."""
     first, second = letters(one), letters(other)
@@ -49,8 +53,7 @@ def resembles(one: str, other: str) -> bool:
 
 def is_part(part: str, whole: str) -> bool:
     """A number is not part of a longer one."""
-    numbers = set(re.findall(r"\d+", part)) <= set(re.findall(r"\d+", whole))
-    return numbers and bool(letters(part)) and letters(part) in letters(whole)
+    return set(numbers(part)) <= set(numbers(whole)) and bool(letters(part)) and letters(part) in letters(whole)
 
 
 def same_but_for_clock(one: str, other: str) -> bool:

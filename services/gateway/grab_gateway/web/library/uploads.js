@@ -75,6 +75,7 @@ async function upload(item) {
   if (!item.subtitles) return;
   item.videoId ??= (await get(item.address)).video_id;
   item.address = null; // nothing is left to abandon
+  uploaded.set(uploaded.value + 1); // whatever becomes of its subtitles
   await putSubtitles(item.videoId, item.subtitles, item.cancel.signal).catch((error) => {
     throw new Error(`The video has arrived, but not its subtitles. ${error.message}`);
   });

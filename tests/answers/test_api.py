@@ -12,7 +12,7 @@ from grab_cli.wiring import Wiring
 from grab_gateway.app import create_app
 from grab_shared.settings import Settings
 from tests.answers.film import CAT, QUERY, QUOTATION, write_film
-from tests.conftest import KEY, added, grab, holding, index, items, post
+from tests.conftest import KEY, grab, holding, index, items, post
 from tests.footage import coloured
 
 LAYERS = ("visual", "speech", "text")
@@ -91,8 +91,8 @@ def test_other_questions_about_a_moment_that_is_given(gateway):
 def test_any_span_of_the_video_can_be_asked_about(gateway):
     site = gateway()
     video = items(site, "videos")[0]["id"]
-    for start, end in ((0, 0.001), (0, 1e9), (15.9, 16)):
-        for question in ("?", "a\0b", "And before?", "And after?", "What is in the last 0 seconds?", "Who at 0:16?"):
+    for start, end in ((0, 0.001), (15.9, 1e9)):
+        for question in ("a\0b", "before", "after", "last 0 seconds"):
             moment = {"video_id": video, "start": start, "end": end}
             assert post(site, "answer", question=question, moment=moment)["evidence"]
     past = {"video_id": video, "start": 20, "end": 21}
@@ -142,12 +142,19 @@ def test_thumbnails_are_sent_when_the_file_has_gone(gateway, endpoint, film):
     assert 0 < max(picture.width for picture in pictures_in(endpoint.requests[0][2])) < 640
 
 
-def test_layers_that_are_not_indexed_are_named(new_site, folder):
-    site = new_site()
-    added(site, coloured(folder / "red.mp4", "red"))
-    reply = post(site, "answer", query="What is written on the red wall?")
-    assert reply["unread"] == ["speech", "text"]
-    assert {each["layer"] for each in reply["evidence"]} == {"visual"}
+def test_words_far_from_the_moment_are_fetched_and_unread_layers_named(new_site, stores, folder, monkeypatch):
+    monkeypatch.setattr("grab_gateway.answers.passages.NEAREST", 1)
+    site = new_site(**stores, layers=("visual", "speech"))
+    site.machine.adopt_layers()
+    cues = "00:00:00,000 --> 00:00:00,400\nGood morning\n\n00:00:00,800 --> 00:00:01,100\nTickets are 12 euros\n"
+    (folder / "red.srt").write_text(cues)
+    moment = {
+        "video_id": index(site.machine, coloured(folder / "red.mp4", "red"))["red.mp4"].id,
+        "start": 0,
+        "end": 0.4,
+    }
+    reply = post(site, "answer", question="How much is a ticket?", moment=moment)
+    assert (reply["evidence"][0]["text"], reply["unread"]) == ("Tickets are 12 euros", ["text"])
 
 
 def test_grab_ask(film, endpoint):

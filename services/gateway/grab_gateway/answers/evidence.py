@@ -94,8 +94,8 @@ def rank(question: Question, focus: Focus, words: Sequence[Piece], frames: Seque
     for piece, match in zip(words, _matches(question, words), strict=True):
         near = focus.nearness(piece.span, nearest[piece.layer])
         match = max(match, _like_a_quotation(piece) if question.wants_quotation else 0)
-        score = near + WORDS_WORTH * match * max(near, ELSEWHERE if focus.named else 1)
-        scored.append((question.weights[piece.layer] * _substance(question, piece) * score, piece))
+        score = near * _fullness(piece) + WORDS_WORTH * match * max(near, ELSEWHERE if focus.named else 1)
+        scored.append((question.weights[piece.layer] * _prominence(question, piece) * score, piece))
     scored.sort(key=lambda each: -each[0])
 
     best, taken = [], Counter[Layer]()
@@ -118,7 +118,7 @@ def _matches(question: Question, pieces: Sequence[Piece]) -> list[float]:
     for at in range(1, len(pieces)):
         before, piece = pieces[at - 1 : at + 1]
         if before.layer == piece.layer == Layer.SPEECH and piece.span.gap_to(before.span) <= REPLY_SECONDS:
-            matches[at] = max(own[at], 0.7 * own[at - 1])
+            matches[at] = max(own[at], 0.85 * own[at - 1])
     return matches
 
 
@@ -135,8 +135,12 @@ def _like_a_quotation(piece: Piece) -> float:
     return min(signs, 1)
 
 
-def _substance(question: Question, piece: Piece) -> float:
-    if question.wants_logo and piece.layer == Layer.TEXT:
-        return 1 if piece.permanent else 0.6
-    fullness = 0.6 + 0.4 * min(len(tokenize(piece.text)) / FULL_WORDS, 1)
-    return fullness * (LOGO_WORTH if piece.permanent else 1)
+def _fullness(piece: Piece) -> float:
+    return 0.6 + 0.4 * min(len(tokenize(piece.text)) / FULL_WORDS, 1)
+
+
+def _prominence(question: Question, piece: Piece) -> float:
+    """A logo is beside every moment, so it is evidence only for a question about it."""
+    if not piece.permanent or (question.wants_quotation and _like_a_quotation(piece) > 0.6):
+        return 1
+    return 2 if question.wants_logo else LOGO_WORTH

@@ -96,10 +96,10 @@ def focus_of(question: str, moment: Span, duration: float) -> Focus:
         return Focus(whole.part_around(edge, 1), min(max(whole.seconds / 10, 4), 2 * SURROUNDINGS), whole)
     if before or after:
         apart = _APART.search(question)
-        seconds = _seconds(apart[1], apart[2]) if apart else EXACTLY / 2
+        seconds = _seconds(apart[1], apart[2]) if apart else 0.5
         side = Span(0, moment.start) if before else Span(moment.end, duration)
         time = moment.start - seconds if before else moment.end + seconds
-        return Focus(video.part_around(time, EXACTLY), EXACTLY if apart else SOON, side)
+        return Focus(video.part_around(time, 1), EXACTLY if apart else SOON, side)
     if (first := _FIRST.search(question)) or _LAST.search(question):
         whole = moment if _PERSON.search(question) and not _OF_VIDEO.search(question) else whole
         return Focus(whole.part_around(whole.start if first else whole.end, 0.1), 1, whole, ordinal=True)

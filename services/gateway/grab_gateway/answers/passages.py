@@ -16,8 +16,8 @@ from grab_shared.vocabulary import SEARCHABLE, WORD_LAYERS, Layer, Passage, Span
 
 NEAREST = 300  # passages of each layer
 EXCERPTS_PER_WORD, MOST_EXCERPTS = 500, 20
-# A line is permanent if it is up for most of a short video, or for this long and a fair part of a longer one.
-MOST, LONG_SECONDS, FAIR_PART = 0.75, 60, 0.25
+# A line is permanent if it is up for most of the video, or for a fair part of it and keeps returning, as no slide does.
+MOST, FAIR_PART, RETURNS = 0.75, 0.4, 4
 LONGEST_SHOWN = 500  # lines that are weighed for that
 
 
@@ -47,15 +47,15 @@ class Passages:
     def permanent(self) -> Collection[str]:
         """Lines that stay on screen, in each way that they were read. A logo is lost and found again many times."""
         seconds = func.sum(col(PassageRow.end) - col(PassageRow.start))
-        query = select(PassageRow.text, seconds).where(PassageRow.run_id == self.runs.get(Layer.TEXT, -1))
+        query = select(PassageRow.text, seconds, func.count()).where(PassageRow.run_id == self.runs.get(Layer.TEXT, -1))
         with self.database.read() as session:
-            shown = dict(
-                session.exec(query.group_by(PassageRow.text).order_by(seconds.desc()).limit(LONGEST_SHOWN)).all()
-            )
-        duration = self.video.media.duration
-        enough = min(MOST * duration, max(LONG_SECONDS, FAIR_PART * duration))
-        alike = map_reduce(shown, lambda text: outline("".join(token.spelling for token in tokenize(text))))
-        return {text for texts in alike.values() if sum(shown[each] for each in texts) >= enough for text in texts}
+            rows = session.exec(query.group_by(PassageRow.text).order_by(seconds.desc()).limit(LONGEST_SHOWN)).all()
+        permanent: set[str] = set()
+        for alike in map_reduce(rows, lambda row: outline("".join(t.spelling for t in tokenize(row[0])))).values():
+            texts, lengths, counts = zip(*alike, strict=True)
+            if sum(lengths) >= (FAIR_PART if sum(counts) >= RETURNS else MOST) * self.video.media.duration:
+                permanent.update(texts)
+        return permanent
 
     def _nearest(self, layer: Layer, focus: Span) -> list[Passage]:
         start, end, middle = col(PassageRow.start), col(PassageRow.end), sum(focus) / 2

@@ -22,6 +22,7 @@ _QUOTATION = _any_of(
     r"""quot(?:e[sd]?|ing|ations?) epigraph proverb aphorism maxim motto (?:the|a|which|whose)_saying cited citation
     attributed authors? writers? poets? philosophers? novelists? who_wrote whose_(?:words|lines?|sentence)"""
 )
+_WHO_SAID = _any_of("who_sa(?:id|ys) by_whom")  # of words on screen, that asks whom they quote
 _LOGO = _any_of("logos? watermarks? channel broadcaster network")
 # The first that matches leads, so the surest come first: a sign "says", and has a colour.
 _CUES = (
@@ -29,8 +30,9 @@ _CUES = (
     (
         Layer.TEXT,
         _any_of(
-            """written writing printed spel(?:t|led) texts? captions? subtitles? titles? headlines? signs? banners?
-            labels? plates? credits slides? posters? ticker scoreboard logos? watermarks? lower_third"""
+            r"""written writing printed spel(?:t|led) texts? captions? subtitles? titles? headlines? signs? banners?
+            labels? plates? credits slides? posters? ticker scoreboard logos? watermarks? lower_third on.?screen
+            (?:words?|sentence|lines?|phrase|name|message)(?=(?:_\w+){0,3}_(?:shown|appears?|displayed|seen))"""
         ),
     ),
     (
@@ -79,7 +81,8 @@ class Question:
         for cue in (_QUOTATION, *(cue for _, cue in _CUES[:-2]), _COMMON):
             plain = cue.sub(",", plain)
         words = [_terms(word) for word in dict.fromkeys(_words(plain))][:MOST_WORDS]
-        return cls(weights if cued else UNCUED, words, bool(_QUOTATION.search(text)), bool(_LOGO.search(text)))
+        quotation = _QUOTATION.search(text) or (cued[:1] == [Layer.TEXT] and _WHO_SAID.search(text))
+        return cls(weights if cued else UNCUED, words, bool(quotation), bool(_LOGO.search(text)))
 
 
 def telling_words(text: str) -> set[str]:

@@ -42,6 +42,7 @@ VIDEO = LABELS | {
     "timecode": "01:00:00:00",
     "shot_detector": "transnetv2",
     "size": 577_500_000,
+    "uploaded": True,
     "origin": None,
     "version": None,
     "subtitles": None,
@@ -146,8 +147,9 @@ class Video(Shape):
     status: Status
     layers: dict[Layer, Status]
     """The status of each layer that is on, or was indexed while it was. `status` is that of `visual`."""
-    layer_progress: dict[Layer, Rounded] = {}
-    layer_errors: dict[Layer, str] = {}
+    layer_progress: dict[Layer, Rounded]
+    """From 0 to 1."""
+    layer_errors: dict[Layer, str]
     """Why a layer is `failed` or `partial`."""
     progress: Rounded
     """How much of the pictures' indexing is done, from 0 to 1."""
@@ -169,11 +171,13 @@ class Video(Shape):
     shot_detector: ShotDetector | None
     size: int
     """In bytes."""
+    uploaded: bool
+    """GRAB holds its file. Otherwise it is indexed where it lies."""
     origin: str | None
     """Where it came from: its file's URI, or what the uploader gave."""
     version: str | None
     """Changes when the file at `origin` does."""
-    subtitles: str | None = None
+    subtitles: str | None
     """Set if a subtitle file lies beside it or was uploaded for it. It changes when that file does."""
     missing: bool
     """Its file is gone. It is still found by searches, but no frame can be read from it."""

@@ -73,6 +73,8 @@ def describe(session: Session, videos: Sequence[VideoRow]) -> list[Video]:
         layers = {Layer.VISUAL: pictures}
         for layer in WORD_LAYERS:
             its = word_runs.get((content.id, layer), []) if content else []
+            if layer == Layer.SPEECH and layer in wanted and video.id in to_inspect:  # its subtitles may be new
+                its = [each for each in its if each.subtitles == video.subtitles]
             if its or layer in wanted:
                 layers[layer] = _word_state(its, wanted.get(layer), pictures)
         for layer, state in layers.items():
@@ -121,6 +123,7 @@ def _video(
         timecode=content.timecode if content else None,
         shot_detector=run.shot_detector if run else None,
         size=video.size,
+        uploaded=video.upload_id is not None,
         origin=video.origin,
         version=video.version,
         subtitles=video.subtitles,

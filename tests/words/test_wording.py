@@ -109,11 +109,11 @@ def test_quotes(query, phrases, more):
 @given(st.floats(0, 500), st.floats(0, 19))
 def test_words_within_twenty_seconds_share_an_excerpt(start, apart):
     passages = [Passage(start, start + 0.5, "first"), Passage(start + apart, start + apart + 0.5, "second")]
-    assert any(row["passages"] == passages for row in excerpt_rows(passages))
+    assert any(row["passages"] == passages for row in excerpt_rows(1, passages))
 
 
 def test_a_slide_that_stays_up_is_indexed_once():
-    assert len(list(excerpt_rows([Passage(0, 86_400, "Back soon")]))) == 1
+    assert len(list(excerpt_rows(1, [Passage(0, 86_400, "Back soon")]))) == 1
 
 
 def fused(query, *passages, confidence=0.1, lengths=Lengths()):  # noqa: B008

@@ -66,12 +66,12 @@ def publish_words(shop: Workshop, job: JobRow) -> None:
         rows = session.exec(select(PassageRow).where(PassageRow.run_id == run.id).order_by(col(PassageRow.id)))
         passages = [row.passage for row in rows]
     passages = join(passages) if run.layer == Layer.TEXT else sorted(passages, key=lambda passage: passage.start)
-    excerpts = list(excerpt_rows(passages))
+    excerpts = list(excerpt_rows(run.id, passages))
     with shop.jobs.finish(job) as session:
         session.exec(delete(PassageRow).where(col(PassageRow.run_id) == run.id))
         _store(session, run, passages)  # again, so that their ids are in order
         if excerpts:
-            session.exec(insert(ExcerptRow).values(run_id=run.id), params=excerpts)
+            session.exec(insert(ExcerptRow), params=excerpts)
         session.get_one(RunRow, run.id).status = Status.PARTIAL if run.error else Status.READY
         its_layer = (col(RunRow.content_id) == content.id, col(RunRow.layer) == run.layer)
         session.exec(delete(RunRow).where(*its_layer, col(RunRow.id) != run.id))

@@ -9,7 +9,11 @@ down_revision = "0002"
 SERIAL = sa.BigInteger().with_variant(sa.Integer, "sqlite")
 # Terms come ready made, so neither database is asked to parse or fold them.
 FULL_TEXT = {
-    "postgresql": ["CREATE INDEX fulltext ON excerpt USING gin (array_to_tsvector(string_to_array(terms, ' ')))"],
+    "postgresql": [
+        "ALTER TABLE excerpt ADD COLUMN fulltext tsvector"
+        " GENERATED ALWAYS AS (array_to_tsvector(string_to_array(terms, ' '))) STORED",
+        "CREATE INDEX fulltext ON excerpt USING gin (fulltext)",
+    ],
     "sqlite": [
         "CREATE VIRTUAL TABLE fulltext USING fts5"
         "(terms, content=excerpt, content_rowid=id, tokenize=ascii, detail=none, columnsize=0)",

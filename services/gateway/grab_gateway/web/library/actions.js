@@ -10,7 +10,7 @@ import { EditDetails } from "./details.js";
 import { SubtitlesButton } from "./subtitles.js";
 
 export function Actions({ video, searchable, reload }) {
-  const { id, name, status, layers, library_id, source_id, purge_at } = video;
+  const { id, name, status, layers, library_id, uploaded, purge_at } = video;
   const path = videoPath(id);
   const ask = (verb) => () => attempt(() => post(`${path}/${verb}`).then(reload));
   const search =
@@ -39,7 +39,7 @@ export function Actions({ video, searchable, reload }) {
   return html`
     ${Object.values(layers).includes("failed") && html`<${IconButton} icon="retry" label="Retry" onClick=${ask("retry")} />`}
     ${search}
-    ${status !== "failed" && layers.speech && !source_id && html`<${SubtitlesButton} video=${video} onSaved=${reload} />`}
+    ${status !== "failed" && layers.speech && uploaded && html`<${SubtitlesButton} video=${video} onSaved=${reload} />`}
     <${EditDetails} id=${id} onSaved=${reload} />
     <${DialogButton}
       icon="trash"

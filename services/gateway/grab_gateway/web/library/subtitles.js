@@ -7,7 +7,6 @@ import { Check, DialogButton, Field } from "../parts/controls.js";
 const SUFFIXES = [".srt", ".vtt", ".ass", ".ssa"]; // the first is preferred
 const LANGUAGE = /\.([a-z]{2,3}([-_](?!forced)[a-z\d]{2,8})*|english)$/;
 const ENGLISH = /\.en(g|glish)?([-_.]|$)/;
-const IN_PLACE = "If the video is indexed where it lies, put the file beside it instead.";
 
 const nameOf = (file) => file.name.normalize().toLowerCase();
 const stemOf = (file) => nameOf(file).replace(/\.[^.]*$/, "");
@@ -39,7 +38,7 @@ export function putSubtitles(videoId, file, signal) {
   return send("PUT", `${videoPath(videoId)}/subtitles`, { body, signal });
 }
 
-export function SubtitlesButton({ video: { id, name, subtitles, origin }, onSaved }) {
+export function SubtitlesButton({ video: { id, name, subtitles }, onSaved }) {
   async function save({ file, without }) {
     if (without) await remove(`${videoPath(id)}/subtitles`);
     else if (file.name) await putSubtitles(id, file);
@@ -49,7 +48,7 @@ export function SubtitlesButton({ video: { id, name, subtitles, origin }, onSave
   const source = subtitles ? "takes its speech from a subtitle file." : "will take its speech from this file.";
   const label = subtitles ? "Change subtitles" : "Add subtitles";
   return html`<${DialogButton} icon="words" label=${label} confirm="Save" onConfirm=${save}>
-    <p><strong>${name}</strong>${` ${source} ${origin ? IN_PLACE : ""}`}</p>
+    <p><strong>${name}</strong>${` ${source}`}</p>
     <${Field} label="Subtitle file" hint="SRT, WebVTT or ASS, of up to 10 MB.">
       <input type="file" name="file" accept=${SUFFIXES.join()} />
     <//>

@@ -12,7 +12,7 @@ from grab_shared.media.still import read_picture
 from grab_shared.principal import Principal
 from grab_shared.search_contract import Moments, SearchRequest
 from grab_shared.trash import Trash
-from grab_shared.vocabulary import DEFAULT_LIBRARY, ShotDetector, Status
+from grab_shared.vocabulary import DEFAULT_LIBRARY, ShotDetector
 
 
 class LocalClient:
@@ -52,7 +52,7 @@ class LocalClient:
             if min(video.layer_progress.values()) < 1
             or video.retryable
             or video.id in blocked
-            or (retry and Status.FAILED in video.layers.values())
+            or (retry and video.has_faults)
             or (video.shot_detector == ShotDetector.SCENEDETECT and (retry or self._has_transnet()))
         ]
 

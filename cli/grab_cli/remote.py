@@ -22,7 +22,7 @@ from grab_shared.principal import Principal
 from grab_shared.search_contract import Moments, SearchRequest
 from grab_shared.settings import Settings
 from grab_shared.subtitles import MAX_SUBTITLES_SIZE
-from grab_shared.vocabulary import ShotDetector, Status
+from grab_shared.vocabulary import ShotDetector
 
 Shaped = TypeVar("Shaped", bound=BaseModel)
 Download = tuple[str, Iterator[bytes]]  # a file's name, and its bytes
@@ -58,7 +58,7 @@ class RemoteClient:
             if video and video.version == file.version:
                 ids.append(video.id)
                 self._send_sidecar(file, video)
-                could_improve = Status.FAILED in video.layers.values() or video.shot_detector == ShotDetector.SCENEDETECT
+                could_improve = video.has_faults or video.shot_detector == ShotDetector.SCENEDETECT
                 if video.retryable or (retry and could_improve):
                     self.call("POST", f"v1/videos/{video.id}/retry")
             else:

@@ -144,6 +144,7 @@ class Wiring:
         want_layers(self.database, self.settings)
 
     def worker(self, decoders: int, decoder_threads: int, readers: int) -> "Worker":
+        from grab_ingest.speech.shelf import Shelf
         from grab_ingest.worker import Worker
         from grab_ingest.workshop import Workshop
         from grab_shared.jobs import Jobs
@@ -161,6 +162,7 @@ class Wiring:
             decoder_threads=decoder_threads,
             word_sandbox=Sandbox(readers, gentle=True),
             word_threads=max(decoders * decoder_threads // readers, 1),
+            whispers=Shelf(self.settings),
         )
         return Worker(shop, readers)
 

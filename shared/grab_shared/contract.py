@@ -191,6 +191,11 @@ class Video(Shape):
     purge_at: datetime | None
     """If it has been deleted, until when it can be restored."""
 
+    @property
+    def has_faults(self) -> bool:
+        """Of a kind that trying again might mend."""
+        return self.status == Status.FAILED or bool(self.layer_errors.keys() - {Layer.VISUAL})
+
 
 class Job(Shape):
     """A piece of a video's indexing that is still to do."""

@@ -12,7 +12,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from grab_shared.database import Database
 from grab_shared.spelling import index_terms, tokenize
-from grab_shared.tables import ContentRow, ExcerptRow, RunRow, VideoRow
+from grab_shared.tables import ContentRow, ExcerptRow, RunRow, VideoRow, installation
 from grab_shared.vocabulary import SEARCHABLE, Layer, Passage, Word
 
 # Excerpts overlap, so a phrase that takes up to 20 seconds is whole in one.
@@ -72,9 +72,21 @@ class FullText:
     """The excerpts of some layers of some videos."""
 
     def __init__(self, database: Database, layers: Collection[Layer], *videos: ColumnElement[bool]) -> None:
-        self.database = database
+        self.database, self.layers, self.videos = database, layers, videos
         wanted = select(VideoRow.id).where(VideoRow.content_id == RunRow.content_id, VideoRow.inspected, *videos)
         self.conditions = (col(RunRow.layer).in_(layers), wanted.exists())
+
+    def within(self, run_ids: Collection[int]) -> "FullText":
+        """Only the videos that have these runs."""
+        pictures = aliased(RunRow)
+        contents = select(pictures.content_id).where(col(pictures.id).in_(run_ids))
+        return FullText(self.database, self.layers, *self.videos, col(VideoRow.content_id).in_(contents))
+
+    def is_off(self) -> bool:
+        """These layers are not being indexed, and never were for these videos."""
+        with self.database.read() as session:
+            is_on = any(layer in installation(session).word_models for layer in self.layers)
+            return not is_on and not session.exec(select(RunRow.id).where(*self.conditions).limit(1)).first()
 
     def find(self, probes: Sequence[Probe], limit: int) -> list[dict[int, int]]:
         """For each probe, up to `limit` excerpts' ids, each with its run's."""
@@ -105,6 +117,7 @@ class FullText:
             .join(ContentRow, col(ContentRow.id) == RunRow.content_id)
             .join(pictures, col(pictures.content_id) == ContentRow.id)
             .where(col(ExcerptRow.id).in_(ids), pictures.model == model_name, col(pictures.status).in_(SEARCHABLE))
+            .where(*self.conditions)  # since it was found, an id may have gone to another library's excerpt
             .order_by(col(ExcerptRow.id))
         )
         with self.database.read() as session:

@@ -15,6 +15,7 @@ LEASE = timedelta(seconds=15)
 
 # Within a library, the higher goes first.
 BACKGROUND, BACKLOG, AWAITED = -1, 0, 1
+FOR_PICTURES = col(JobRow.kind) >= JobKind.INSPECT
 
 
 class JobLostError(Exception):
@@ -25,9 +26,10 @@ class Jobs:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def claim(self, for_words: bool = False) -> JobRow | None:
-        """Libraries take turns, so that one's backlog doesn't hold up another."""
-        free = select(JobRow).where(_free(for_words))
+    def claim(self, words_from: int | None = None) -> JobRow | None:
+        """A job for pictures, or one for words of at least that priority. Libraries take turns."""
+        wanted = FOR_PICTURES if words_from is None else FOR_PICTURES | (col(JobRow.priority) >= words_from)
+        free = select(JobRow).where(JobRow.free_at <= now(), wanted)
         has_work = free.where(JobRow.library_id == LibraryRow.id).exists()
         next_library = select(LibraryRow).where(has_work).order_by(col(LibraryRow.served_at).nulls_first()).limit(1)
         with self.database.read() as session:  # idle workers ask often, and shouldn't take the write lock
@@ -44,7 +46,8 @@ class Jobs:
 
     def waiting(self, for_words: bool = False, at_most: int | None = None) -> tuple[int, float]:
         """How many jobs are free for a worker to take, and the age in seconds of the oldest."""
-        free = select(JobRow.created_at).where(_free(for_words)).limit(at_most).subquery()
+        kinds = ~FOR_PICTURES if for_words else FOR_PICTURES
+        free = select(JobRow.created_at).where(JobRow.free_at <= now(), kinds).limit(at_most).subquery()
         with self.database.read() as session:
             count, oldest = session.exec(select(func.count(), func.min(free.c.created_at))).one()
         return count, (now() - oldest).total_seconds() if count else 0
@@ -76,11 +79,6 @@ class Jobs:
             if not session.exec(delete(JobRow).where(_held(job))).rowcount:
                 raise JobLostError
             yield session
-
-
-def _free(for_words: bool) -> ColumnElement[bool]:
-    kinds = [kind for kind in JobKind if kind.is_for_words == for_words]
-    return and_(col(JobRow.free_at) <= now(), col(JobRow.kind).in_(kinds))
 
 
 def _held(job: JobRow) -> ColumnElement[bool]:

@@ -9,6 +9,7 @@ from sqlmodel import Session, case, col, func, select
 
 from grab_shared.contract import Job, Video
 from grab_shared.tables import ContentRow, JobKind, JobRow, RunRow, VideoRow, installation, now
+from grab_shared.visibility import LIVE
 from grab_shared.vocabulary import SEARCHABLE, UNFINISHED, WORD_LAYERS, Layer, Readiness, Status
 
 
@@ -19,6 +20,13 @@ class LayerState(NamedTuple):
 
 
 QUEUED = LayerState(Status.QUEUED, 0)
+# Those that a content's speech is to come from. Copies of a video share one transcript.
+SUBTITLES = (
+    select(func.max(VideoRow.subtitles))
+    .where(VideoRow.content_id == ContentRow.id, VideoRow.inspected, LIVE)
+    .correlate(ContentRow)
+    .scalar_subquery()
+)
 
 
 def runs_by(model_name: str) -> tuple[bool, bool]:
@@ -65,6 +73,8 @@ def describe(session: Session, videos: Sequence[VideoRow]) -> list[Video]:
     to_inspect = dict(session.exec(inspections).all())
     of_words = select(RunRow).where(col(RunRow.content_id).in_(runs), col(RunRow.layer).in_(WORD_LAYERS))
     word_runs = map_reduce(session.exec(of_words), lambda run: (run.content_id, run.layer))
+    its_subtitles = select(ContentRow.id, SUBTITLES).where(col(ContentRow.id).in_(runs))
+    subtitles: dict[int | None, str | None] = dict(session.exec(its_subtitles).all())
 
     described = []
     for video in videos:
@@ -73,8 +83,8 @@ def describe(session: Session, videos: Sequence[VideoRow]) -> list[Video]:
         layers = {Layer.VISUAL: pictures}
         for layer in WORD_LAYERS:
             its = word_runs.get((content.id, layer), []) if content else []
-            if layer == Layer.SPEECH and layer in wanted and video.id in to_inspect:  # its subtitles may be new
-                its = [each for each in its if each.subtitles == video.subtitles]
+            if layer == Layer.SPEECH and layer in wanted:
+                its = [each for each in its if each.subtitles == subtitles.get(video.content_id)]
             if its or layer in wanted:
                 layers[layer] = _word_state(its, wanted.get(layer), pictures)
         for layer, state in layers.items():

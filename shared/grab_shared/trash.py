@@ -12,7 +12,7 @@ from grab_shared.changes import note_change
 from grab_shared.database import Database
 from grab_shared.errors import ConflictError
 from grab_shared.files import FileStore, run_folder
-from grab_shared.jobs import BACKLOG, inspection
+from grab_shared.jobs import AWAITED, BACKLOG, inspection
 from grab_shared.originals import upload_folder
 from grab_shared.principal import Principal
 from grab_shared.tables import ContentRow, DeliveryRow, JobRow, RunRow, SavedMomentRow, TagRow, VideoRow, now
@@ -72,7 +72,7 @@ def purge(session: Session, video: VideoRow) -> list[str]:
     if video.upload_id:  # no scan will meet it, so nothing need be recognised
         video.origin = video.sha256 = None
     video.name, video.details, video.deleted_at = "", {}, video.deleted_at or now()
-    video.purge_at = video.content_id = video.upload_id = video.error = None
+    video.purge_at = video.content_id = video.upload_id = video.error = video.subtitles = None
     for table in (TagRow, SavedMomentRow, DeliveryRow, JobRow):
         session.exec(delete(table).where(col(table.video_id) == video.id))
     return folders + drop_unused_content(session, ContentRow.id == content_id)
@@ -99,6 +99,9 @@ def _find(session: Session, video_id: str, who: Principal, state: ColumnElement[
 
 def _stop_indexing(session: Session, video: VideoRow) -> list[str]:
     session.exec(delete(JobRow).where(col(JobRow.video_id) == video.id))
-    wanted = select(VideoRow.id).where(VideoRow.content_id == video.content_id, LIVE).exists()
+    copies = select(VideoRow).where(VideoRow.content_id == video.content_id, LIVE)
+    if video.subtitles and video.content_id and (copy := session.exec(copies).first()):
+        session.add(inspection(copy, AWAITED))  # so that its transcript stops coming from this one's subtitles
+    wanted = copies.exists()
     runs = delete(RunRow).where(col(RunRow.content_id) == video.content_id, col(RunRow.status).in_(UNFINISHED), ~wanted)
     return [run_folder(run_id) for run_id in session.scalars(runs.returning(col(RunRow.id))).all()]

@@ -1,12 +1,15 @@
 """The layers of words as a video goes through them."""
 
 import json
+import shutil
+
+from sqlmodel import update
 
 from grab_cli.folders import find_videos
 from grab_cli.local import LocalClient
-from grab_shared.jobs import Jobs
+from grab_shared.jobs import AWAITED, Jobs
 from grab_shared.search_contract import SearchRequest
-from grab_shared.tables import JobKind
+from grab_shared.tables import JobKind, JobRow
 from grab_shared.vocabulary import Layer
 from tests.conftest import eventually, grab, index, items
 from tests.footage import coloured
@@ -65,12 +68,25 @@ def test_subtitles_that_change_are_read_again_and_a_bad_file_is_named(new_machin
 def test_a_layer_that_is_turned_on_later_is_filled_in_and_stays_when_it_is_turned_off(new_machine, new_site, folder):
     coloured(folder / "a.mp4", "red")
     (folder / "a.srt").write_text("1\n00:00:00,000 --> 00:00:01,000\nHello\n")
-    assert index(new_machine(), folder)["a.mp4"].layers == {"visual": "ready"}
+    assert index(pictures_alone := new_machine(), folder)["a.mp4"].layers == {"visual": "ready"}
+    assert LocalClient(pictures_alone).search(SearchRequest(query='a wall, "plain red"')).items
     new_machine(layers=("speech",)).adopt_layers()
     site = new_site()
     eventually(lambda: items(site, "videos")[0]["layers"] == {"visual": "ready", "speech": "ready"})
     site.machine.adopt_layers()
     assert LocalClient(site.machine).search(SearchRequest(query='"hello"')).items
+
+
+def test_subtitles_are_followed_through_a_spell_with_speech_off_and_go_with_their_video(new_machine, folder):
+    shutil.copy(coloured(folder / "a.mp4", "red"), folder / "copy.mp4")
+    on, off = new_machine(layers=("speech",)), new_machine()
+    for machine, words in ((on, "Old"), (off, "Newer")):
+        (folder / "a.srt").write_text(f"1\n00:00:00,000 --> 00:00:01,000\n{words}\n")
+        index(machine, folder)
+    videos = index(on, folder)
+    assert texts(on, videos["copy.mp4"], "speech") == ["Newer"]
+    LocalClient(on).remove(videos["a.mp4"].id, purge=True)
+    assert texts(on, index(on, folder / "copy.mp4")["copy.mp4"], "speech") == []
 
 
 def test_pictures_go_before_words_and_a_thread_is_kept_for_them(new_machine, folder):
@@ -93,4 +109,12 @@ def test_pictures_go_before_words_and_a_thread_is_kept_for_them(new_machine, fol
     coloured(folder / "b.mp4", "blue")
     client.register(find_videos([folder]))
     assert worker._claim().kind == JobKind.INSPECT
+
+    worker.readers = 2
+    assert worker._claim() is None
+    with machine.database.write() as session:
+        session.exec(update(JobRow).where(JobRow.kind == JobKind.READ).values(priority=AWAITED))
+    coloured(folder / "c.mp4", "green")
+    client.register(find_videos([folder]))
+    assert worker._claim().kind == JobKind.READ  # somebody is waiting for it, and not for the backlog
     worker.shop.sandbox.close()

@@ -86,6 +86,11 @@ def test_words_that_are_far_apart_are_not_one_match():
     assert matches("french loaf", Passage(0, 2, "french"), Passage(20, 22, "loaf"))[0].sureness < 0.5
 
 
+def test_a_phrase_in_quotes_may_have_a_pause():
+    excerpt = Excerpt(1, 100, Layer.SPEECH, [spoken("We will", 1), spoken("rebuild.", 6)])
+    assert any(match.verbatim for match in Wording("we will rebuild", quoted=True).matches(excerpt))
+
+
 def test_a_logo_does_not_lengthen_a_caption():
     assert matches("harbour news storm warning", Passage(0, 90, "Harbour News"), Passage(20, 25, "Storm warning"))[
         0

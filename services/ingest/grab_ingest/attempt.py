@@ -84,7 +84,7 @@ def _recover(shop: Workshop, job: JobRow, error: Exception) -> str:
         if isinstance(error, UnavailableError):
             shop.jobs.release(job, count_attempt=False, wait_seconds=OUTAGE_WAIT_SECONDS, error=str(error))
             return "postponed"
-        if isinstance(error, UnreadableVideoError) or job.attempts >= MAX_ATTEMPTS:
+        if isinstance(error, UnreadableVideoError | ModelError) or job.attempts >= MAX_ATTEMPTS:
             _fail(shop, job, error)
             return "failed"
         shop.jobs.release(job, count_attempt=True, wait_seconds=job.attempts, error=_explain(error))

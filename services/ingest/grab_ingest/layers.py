@@ -1,6 +1,6 @@
 """Keeps each video's speech and on-screen text in step with the layers that are on."""
 
-from sqlmodel import Session, col, delete, func, or_, select
+from sqlmodel import Session, col, delete, or_, select
 
 from grab_ingest.screen.reading import MODEL as TEXT_MODEL
 from grab_ingest.speech.models import DEFAULT_MODEL as SPEECH_MODEL
@@ -9,6 +9,7 @@ from grab_ingest.workshop import Workshop
 from grab_shared.database import Database
 from grab_shared.jobs import BACKGROUND
 from grab_shared.settings import Settings
+from grab_shared.status import SUBTITLES
 from grab_shared.tables import ContentRow, JobKind, RunRow, VideoRow, installation
 from grab_shared.visibility import LIVE
 from grab_shared.vocabulary import SEARCHABLE, WORD_LAYERS, Layer, Status
@@ -29,15 +30,15 @@ def want_layers(database: Database, settings: Settings) -> None:
 
 
 def plan_words(shop: Workshop, session: Session, content: ContentRow, priority: int) -> None:
-    """Once its pictures are searchable, begin each layer that is lacking, has failed or is out of date."""
+    """Once its pictures are searchable, begin each layer that is lacking, has had a fault or is out of date."""
     runs = session.exec(select(RunRow).where(RunRow.content_id == content.id)).all()
     if not any(run.layer == Layer.VISUAL and run.status in SEARCHABLE for run in runs):
         return
-    beside = select(func.max(VideoRow.subtitles)).where(VideoRow.content_id == content.id, VideoRow.inspected, LIVE)
+    beside = select(SUBTITLES).select_from(ContentRow).where(ContentRow.id == content.id)
     for layer, model in installation(session).word_models.items():
         subtitles, current = session.exec(beside).one() if layer == Layer.SPEECH else None, None
         for run in (run for run in runs if run.layer == layer):
-            if (run.model, run.subtitles) == (model, subtitles) and run.status != Status.FAILED:
+            if (run.model, run.subtitles) == (model, subtitles) and run.status not in (Status.FAILED, Status.PARTIAL):
                 hurry(session, current := run, priority)
             elif run.status not in SEARCHABLE:
                 session.delete(run)
@@ -51,7 +52,7 @@ def plan_words(shop: Workshop, session: Session, content: ContentRow, priority: 
 
 
 def fill_in(shop: Workshop) -> bool:
-    """Plan a batch of the videos that were indexed while a layer was off. True if there were any."""
+    """Plan a batch of the videos that were indexed or changed while a layer was off. True if there were any."""
     runs = select(RunRow.id).where(RunRow.content_id == ContentRow.id)
     searchable = runs.where(RunRow.layer == Layer.VISUAL, col(RunRow.status).in_(SEARCHABLE)).exists()
     at_hand = select(VideoRow.id).where(
@@ -60,7 +61,8 @@ def fill_in(shop: Workshop) -> bool:
     with shop.database.read() as session:
         if not (models := installation(session).word_models.values()):
             return False
-        lacking = or_(*(~runs.where(RunRow.model == model).exists() for model in models))
+        current = (col(RunRow.layer) == Layer.TEXT) | col(RunRow.subtitles).is_not_distinct_from(SUBTITLES)
+        lacking = or_(*(~runs.where(RunRow.model == model, current).exists() for model in models))
         ids = session.exec(select(ContentRow.id).where(searchable, at_hand.exists(), lacking).limit(BATCH)).all()
     if ids:
         with shop.database.write() as session:

@@ -8,9 +8,10 @@ from grab_ingest.attempt import attempt
 from grab_ingest.layers import fill_in
 from grab_ingest.workshop import Workshop
 from grab_shared.background import Task, repeating
+from grab_shared.jobs import BACKGROUND
 from grab_shared.sources.scanner import Scanner
 from grab_shared.switchover import Switchover
-from grab_shared.tables import JobKind, JobRow
+from grab_shared.tables import JobRow
 from grab_shared.trash import Trash
 from grab_shared.uploads import Uploads
 
@@ -40,9 +41,11 @@ class Worker:
 
     def _claim(self) -> JobRow | None:
         with self.claiming:
-            kinds = [JobKind(job.kind) for job in list(self.in_hand.values())]
-            may_read = len(kinds) < self.readers and all(kind.is_for_words for kind in kinds)
-            if job := self.shop.jobs.claim() or (self.shop.jobs.claim(for_words=True) if may_read else None):
+            held = list(self.in_hand.values())
+            # Words wait for the pictures that are as urgent as they are, and not for a backlog behind those.
+            words_from = max((job.priority + 1 for job in held if not job.is_for_words), default=BACKGROUND)
+            may_read = sum(job.is_for_words for job in held) < self.readers
+            if job := self.shop.jobs.claim(words_from if may_read else None):
                 self.in_hand[job.lease] = job
             return job
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sqlmodel import col, select
 
+from grab_ingest.speech.shelf import Shelf
 from grab_shared.database import Database
 from grab_shared.errors import ConflictError
 from grab_shared.files import FileStore
@@ -31,6 +32,7 @@ class Workshop:
     transnet_weights: Path | None
     word_sandbox: Sandbox  # apart, so that a new video never waits for a child that is reading
     word_threads: int
+    whispers: Shelf
 
     def readable_video(self, content_id: int) -> VideoRow:
         """Any video of a content will do, so long as its file is still as it was."""

@@ -156,6 +156,8 @@ class SearchService:
             return ranking, []
         fulltext = FullText(self.catalog.database, layers, visible(scope), *among(request.video_ids, request.filter))
         words = Words(text, fulltext, ranking.index.model.name)
+        if looks and words.phrases and fulltext.is_off():  # a library of pictures alone takes quotes as description
+            return ranking, []
         looks = looks and (has_example or words.says_more or not words.phrases)
         return replace(ranking, words=words, looks=looks), layers if words.phrases or not looks else []
 

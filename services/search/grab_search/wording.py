@@ -24,6 +24,7 @@ SLIP_COST = {Layer.TEXT: 1, Layer.SPEECH: 2}  # in letters. Whisper's wrong lett
 LOOKALIKE = 0.95
 VERBATIM = 0.8  # the least likeness at which a phrase in quotes is there
 PAUSE_SECONDS, SECONDS_PER_TOKEN = 2, 0.6  # how far apart the words of one match may be
+QUOTED_PAUSE_SECONDS = 5  # more, since no other word may come between
 
 
 class Match(NamedTuple):
@@ -52,13 +53,14 @@ def quoted_phrases(query: str) -> tuple[list[str], bool]:
 
 
 class Wording:
-    def __init__(self, text: str) -> None:
-        self.tokens = tokenize(text)
+    def __init__(self, text: str, quoted: bool = False) -> None:
+        self.tokens, self.quoted = tokenize(text), quoted
+        self.pause = QUOTED_PAUSE_SECONDS if quoted else PAUSE_SECONDS
         self.forms = list(forms(self.tokens))
         self.weights = [min(len(token.spelling.encode()), LONG_WORD) for token in self.tokens]
         is_name = [text[token.start].isupper() and len(token.spelling) > 3 for token in self.tokens]
         self.name_weights = [weight * NAME_WEIGHT**name for weight, name in zip(self.weights, is_name, strict=True)]
-        self.reach = PAUSE_SECONDS + SECONDS_PER_TOKEN * len(self.tokens)
+        self.reach = 2 * self.pause + SECONDS_PER_TOKEN * len(self.tokens)
         self._by_outline = map_reduce(self.forms, lambda form: outline(form.spelling))
         self._by_length = map_reduce(
             (form for form in self.forms if len(form.tokens) == 1 and may_slip(form.spelling)),
@@ -116,7 +118,7 @@ class Wording:
         # Words that a pause parts from the anchor belong to something else.
         span = anchor.span
         for hit in sorted(chosen, key=lambda hit: hit.span.gap_to(anchor.span)):
-            if hit.span.gap_to(span) > PAUSE_SECONDS:
+            if hit.span.gap_to(span) > self.pause:
                 chosen.remove(hit)
             else:
                 span = _hull([span, hit.span])

@@ -74,9 +74,10 @@ def reunite(session: Session, library_id: str, sha256: str | None = None) -> lis
         session.exec(
             update(SavedMomentRow).where(col(SavedMomentRow.video_id) == newcomer.id).values(video_id=video.id)
         )
+        subtitles = newcomer.subtitles
         folders += purge(session, newcomer)
         video.sqlmodel_update(place | {"missing": False})
-        restamp(session, library_id, [(video, newcomer.subtitles)], BACKLOG)
+        restamp(session, library_id, [(video, subtitles)], BACKLOG)
         note_change(session, library_id, col(VideoRow.id).in_([video.id, newcomer.id]))
     return folders
 

@@ -161,18 +161,14 @@ class KeyframeRow(SQLModel, table=True):
 
 
 class JobKind(IntEnum):
-    """Pictures go before words. Within each, later kinds are taken first, to finish what is begun."""
+    """At one priority, higher kinds go first: pictures before words, and the end of a run before its start."""
 
+    READ = -3  # transcribe one stretch of a run, or read the text on its screen
+    SUBTITLES = -2  # take a run's speech from subtitles, or else plan its reading
+    PUBLISH_WORDS = -1
     INSPECT = 1  # hash and probe a video's file
     SCAN = 2  # decode and embed one stretch of a run
     PUBLISH = 3  # join the stretches, and make the run searchable
-    READ = 4  # transcribe one stretch, or read the text on its screen
-    SUBTITLES = 5  # take a run's speech from subtitles, or else plan its reading
-    PUBLISH_WORDS = 6
-
-    @property
-    def is_for_words(self) -> bool:
-        return self >= JobKind.READ
 
 
 class JobRow(SQLModel, table=True):
@@ -196,3 +192,7 @@ class JobRow(SQLModel, table=True):
     request_id: str | None = Field(default_factory=telemetry.request_id.get)
     lease: str | None = None  # known only to the worker that holds it
     free_at: datetime = Field(default_factory=now)  # when its lease, or its wait for another attempt, ends
+
+    @property
+    def is_for_words(self) -> bool:
+        return self.kind < JobKind.INSPECT

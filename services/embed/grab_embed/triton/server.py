@@ -67,13 +67,18 @@ def run_triton(host: str, port: int, metrics_port: int, internal_key: str, drain
     server = subprocess.Popen(
         command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
     )
-    signal.signal(signal.SIGTERM, lambda *_: server.terminate())
-    drained = Event()
+    asked_to_stop, drained = Event(), Event()
+
+    def stop(*_: object) -> None:
+        asked_to_stop.set()
+        server.terminate()
+
+    signal.signal(signal.SIGTERM, stop)
     # In a thread, since a model's process can outlive the server, and keep the pipe open.
     (relay := Thread(target=_relay, args=[server, drained], daemon=True)).start()
     status = server.wait()
     relay.join(1)
-    return 0 if drained.is_set() else status
+    return 0 if asked_to_stop.is_set() and drained.is_set() else status
 
 
 def _relay(server: "subprocess.Popen[str]", drained: Event) -> None:

@@ -23,7 +23,7 @@ from grab_shared.errors import GrabError
 from grab_shared.media.render import to_jpeg
 from grab_shared.ports import Search
 from grab_shared.principal import Principal
-from grab_shared.search_contract import KeyframeRequest, RelevanceRequest, SearchRequest
+from grab_shared.search_contract import MAX_QUERY_LENGTH, KeyframeRequest, RelevanceRequest, SearchRequest
 from grab_shared.settings import Settings
 from grab_shared.vocabulary import WORD_LAYERS, Layer, Scope, Span
 
@@ -45,7 +45,9 @@ class Answerer:
             description, question = split_query(request.query or "")
         reply = Answer(question=question)
         if not request.moment:
-            wanted = SearchRequest(query=description, video_ids=request.video_ids, filter=request.filter, limit=1)
+            wanted = SearchRequest(
+                query=description[:MAX_QUERY_LENGTH], video_ids=request.video_ids, filter=request.filter, limit=1
+            )
             found = self.search.moments(wanted, scope)
             reply.description, reply.moment, reply.coverage = description, next(iter(found.items), None), found.coverage
         if not (moment := request.moment or reply.moment):

@@ -137,7 +137,7 @@ def list_jobs(video_id: VideoId, backend: TheBackend, scope: CallerScope) -> Pag
 
 @router.post("/videos/{video_id}/retry", status_code=202, responses=problems(404), openapi_extra=EDITOR)
 def retry_video(video_id: VideoId, backend: TheBackend, scope: CallerScope) -> Video:
-    """Indexes again each layer that failed, and its pictures if PySceneDetect found its shots and TransNetV2 now can."""
+    """Indexes again each layer that failed, and shots that PySceneDetect found if TransNetV2 now can."""
     backend.intake.reindex([backend.catalog.video(video_id, scope).id], urgent=False)
     return backend.catalog.video(video_id, scope)
 

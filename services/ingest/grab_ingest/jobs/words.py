@@ -10,12 +10,11 @@ from sqlmodel import Session, col, delete, insert, select
 from grab_ingest.jobs.inspect import SLOWEST_READ
 from grab_ingest.screen.joining import join
 from grab_ingest.screen.reading import read_screen
-from grab_ingest.speech.models import prepare
 from grab_ingest.speech.transcribe import SpeechOptions, transcribe
 from grab_ingest.stretches import follow_the_last, plan_stretches
 from grab_ingest.workshop import Workshop
 from grab_shared.changes import note_change
-from grab_shared.errors import GrabError, UnavailableError
+from grab_shared.errors import ConflictError, InvalidRequestError
 from grab_shared.fulltext import excerpt_rows
 from grab_shared.media.subtitles import read_subtitles
 from grab_shared.media.tracks import read_tracks
@@ -23,19 +22,24 @@ from grab_shared.tables import ContentRow, ExcerptRow, JobKind, JobRow, PassageR
 from grab_shared.visibility import LIVE
 from grab_shared.vocabulary import Layer, Passage, Status
 
+LONGEST_CUE_SECONDS = 60  # nobody says one line for longer, so its end is wrong
+
 
 def take_subtitles(shop: Workshop, job: JobRow) -> None:
     """Those beside the file, or else those in it. Without any, its sound is transcribed."""
     run, content = shop.begin(job)
     video = shop.readable_video(content.id)
     source, timeout = shop.originals.open(video), shop.settings.decode_timeout + video.size / SLOWEST_READ
-    passages, fault = _beside(shop, run, content)
-    passages = passages or _inside(
-        shop.word_sandbox.call(partial(read_subtitles, source, content.media), timeout), content
-    )
-    to_transcribe = (
-        not passages and shop.word_sandbox.call(partial(read_tracks, source, content.media), timeout).channels
-    )
+    passages: list[Passage] = []
+    fault = None
+    in_the_file = partial(shop.word_sandbox.call, partial(read_subtitles, source, content.media), timeout)
+    for read in (partial(_beside, shop, run), in_the_file):
+        try:
+            passages = passages or _fitted(read(), content)
+        except (ConflictError, InvalidRequestError) as error:
+            fault = fault or str(error)
+    tracks = partial(read_tracks, source, content.media)
+    to_transcribe = not passages and shop.word_sandbox.call(tracks, timeout).channels
     with shop.jobs.finish(job) as session:
         session.get_one(RunRow, run.id).error = fault
         _store(session, run, passages)
@@ -82,26 +86,25 @@ def _reader(shop: Workshop, run: RunRow) -> Callable[..., Iterator[tuple[float, 
     if run.layer == Layer.TEXT:
         return partial(read_screen, threads=shop.word_threads)
     settings = shop.settings
-    model = prepare(run.model, settings.speech_weights, settings.cache)
+    model = shop.whispers.get(run.model, stopping=lambda: shop.sandbox.closed)
     return partial(
         transcribe, options=SpeechOptions(model, settings.speech_language, shop.word_threads, settings.device)
     )
 
 
-def _beside(shop: Workshop, run: RunRow, content: ContentRow) -> tuple[list[Passage], str | None]:
-    """The passages of the subtitle file that the run was planned for, or else why it can't be used."""
-    holders = select(VideoRow).where(VideoRow.content_id == content.id, VideoRow.subtitles == run.subtitles, LIVE)
+def _beside(shop: Workshop, run: RunRow) -> list[Passage]:
+    """From the subtitle file that the run was planned for."""
+    holders = select(VideoRow).where(VideoRow.content_id == run.content_id, VideoRow.subtitles == run.subtitles, LIVE)
     with shop.database.read() as session:
         video = session.exec(holders).first() if run.subtitles else None
-    try:
-        passages = shop.originals.subtitles(video) if video else []
-    except UnavailableError:
-        raise
-    except GrabError as error:
-        return [], str(error)
-    if passages and not _inside(passages, content):
-        return [], "Its subtitles all begin after the video's end. Their times must count from its first picture."
-    return _inside(passages, content), None
+    return shop.originals.subtitles(video) if video else []
+
+
+def _fitted(cues: list[Passage], content: ContentRow) -> list[Passage]:
+    kept = _inside((cue._replace(end=min(cue.end, cue.start + LONGEST_CUE_SECONDS)) for cue in cues), content)
+    if cues and not kept:
+        raise InvalidRequestError("Its subtitles all lie outside it. Their times must count from its first picture.")
+    return kept
 
 
 def _inside(passages: Iterable[Passage], content: ContentRow) -> list[Passage]:

@@ -25,6 +25,7 @@ class LocalClient:
     def indexing(self, findings: Findings, retry: bool, library: str | None = None) -> Iterator[list[str]]:
         # A cluster's database has workers of its own, and an encoder that its operator chooses.
         alone = not self.wiring.settings.database_url
+        self.wiring.claim_store()
         if alone:
             self.wiring.adopt_encoder()
             self.wiring.adopt_layers()

@@ -224,6 +224,21 @@ def bundle(
 
 
 @app.command()
+def doctor(
+    data: Data = None,
+    repair: Annotated[bool, Option("--repair", help="Mend what is derived, and clear leftovers away.")] = False,
+    recover: Annotated[
+        str | None, Option(metavar="LIBRARY", help="Add the uploads that the database doesn't know to this library.")
+    ] = None,
+) -> None:
+    """Check the settings, servers and models, and that the stores agree. Exits with 1 if anything is wrong."""
+    from grab_cli.doctor import doctor
+
+    if not doctor(start(data), repair, recover):
+        raise Exit(1)
+
+
+@app.command()
 def migrate() -> None:
     """Prepare a cluster's database and bucket for this release, and for GRAB_ENCODER."""
     from grab_shared.files.bucket import BucketStore
@@ -235,6 +250,7 @@ def migrate() -> None:
         assert isinstance(wiring.files, BucketStore)
         wiring.files.create()  # first, because the services start once the schema is there
         wiring.database.migrate()
+        wiring.claim_store()
         if wanted := wiring.settings.encoder:
             serving = wiring.switchover.status().serving
             if serving not in (wanted, *wiring.settings.preload_encoders) and wiring.catalog.listings(MODELS[serving]):

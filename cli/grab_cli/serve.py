@@ -23,6 +23,7 @@ def serve(wiring: Wiring, paths: list[Path], library: str | None, host: str, por
     settings = wiring.settings
     listener = listen(host, port)
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    wiring.claim_store()
     client = LocalClient(wiring)
     library_id = client.admin.library_to_write(library) if paths else ""
     key = settings.admin_key.get_secret_value() if settings.admin_key else _stored_key(settings.key_file)

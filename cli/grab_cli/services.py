@@ -47,7 +47,8 @@ def search(host: Host = "127.0.0.1", port: int = 8000, ops_port: OpsPort = 9090)
     wiring, ops = _begin(host, ops_port, "database_url", "temporal_url", "triton_address")
     wait_until(lambda: bool(wiring.follower.serving()), "the index")
     with repeating(wiring.follower.follow, wiring.follower.save_snapshots):
-        _serve(wiring, create_app(wiring.search, wiring.settings.require("internal_key")), host, port, ops)
+        service = create_app(wiring.search, wiring.settings.require("internal_key"), wiring.settings.max_searches)
+        _serve(wiring, service, host, port, ops)
 
 
 @app.command()

@@ -45,7 +45,7 @@ def connect(data: Path | None, must_exist: bool = False) -> "Client":
     from grab_cli.local import LocalClient
 
     if must_exist:
-        _check_exists(wiring)
+        check_exists(wiring)
     return LocalClient(wiring)
 
 
@@ -59,11 +59,11 @@ def connect_to_api(data: Path | None, must_exist: bool = True) -> "RemoteClient"
     from grab_cli.in_process import in_process_api
 
     if must_exist:
-        _check_exists(wiring)
+        check_exists(wiring)
     return in_process_api(wiring)
 
 
-def _check_exists(wiring: "Wiring") -> None:
+def check_exists(wiring: "Wiring") -> None:
     settings = wiring.settings
     if not settings.database_url and not settings.database_file.exists():
         raise GrabError(f"Nothing is indexed in {settings.data}. Run `grab index`, or check --data.")

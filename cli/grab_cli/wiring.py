@@ -138,6 +138,12 @@ class Wiring:
             self.encoders(MODELS[self.settings.encoder])  # one that can't be loaded changes nothing
             self.switchover.want(self.settings.encoder)
 
+    def claim_store(self) -> None:
+        """Before anything is written to it."""
+        from grab_shared.ownership import claim_store
+
+        claim_store(self.database, self.files)
+
     def adopt_layers(self) -> None:
         from grab_ingest.layers import want_layers
 

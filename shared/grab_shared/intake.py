@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote
@@ -13,13 +15,21 @@ from grab_shared.catalog import find_video
 from grab_shared.changes import note_change
 from grab_shared.contract import tags_of
 from grab_shared.database import Database
-from grab_shared.errors import ConflictError, InvalidRequestError
+from grab_shared.errors import ConflictError, InvalidRequestError, UnavailableError
 from grab_shared.exchange_contract import Arrival, VideoChange
 from grab_shared.files import FileStore
 from grab_shared.jobs import AWAITED, BACKLOG, inspection, top_priority
-from grab_shared.originals import SourceFile, is_gone, subtitles_folder, subtitles_key, upload_folder, upload_key
+from grab_shared.originals import (
+    SourceFile,
+    is_gone,
+    subtitles_folder,
+    subtitles_key,
+    unconfirmed_key,
+    upload_folder,
+    upload_key,
+)
 from grab_shared.receipts import Receipt
-from grab_shared.tables import JobKind, JobRow, SourceRow, TagRow, VideoRow, new_id
+from grab_shared.tables import DiscardRow, JobKind, JobRow, SourceRow, TagRow, VideoRow, new_id
 from grab_shared.visibility import LIVE, under
 from grab_shared.vocabulary import Scope, Status
 
@@ -53,7 +63,8 @@ class Intake:
     def upload(self, arrival: Arrival, file: IO[bytes], receipt: Receipt | None = None) -> str:
         """Keep a copy of a file and queue it. It takes the place of an upload with the same origin."""
         upload_id = new_id()
-        # If the transaction fails the copy stays, because a commit that seems to fail may have succeeded.
+        # If the transaction fails the copy stays for a sweep, because a commit that seems to fail may have succeeded.
+        self.files.write(unconfirmed_key(upload_id), BytesIO())
         size = self.files.write(upload_key(upload_id), file)
         try:
             with self.database.write() as session:
@@ -68,6 +79,8 @@ class Intake:
             raise
         if unused:
             self.files.delete(upload_folder(unused))
+        with suppress(UnavailableError):  # it is safe with the database, and a sweep will say so
+            self.files.remove(unconfirmed_key(upload_id))
         return video_id
 
     def put_subtitles(self, video_id: str, name: str, file: IO[bytes], version: str | None, scope: Scope) -> None:
@@ -162,7 +175,8 @@ def accept_upload(
     if video and video.source_id and session.get(SourceRow, video.source_id):
         raise ConflictError("That origin is a file of one of the library's sources. Change the file there.")
     video = video or VideoRow(library_id=library_id, name="", origin=origin, version=None, size=0)
-    replaced = video.upload_id
+    if replaced := video.upload_id:
+        session.add(DiscardRow(upload_id=replaced))
     video.sqlmodel_update({"name": arrival.name, "size": size, "version": arrival.version})
     video.upload_id, video.in_parts, video.source_id, video.subtitles = upload_id, in_parts, None, None
     _queue(session, [video], AWAITED)

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Self
 from urllib.parse import quote, unquote, unquote_to_bytes
 
 from grab_shared.errors import ConflictError, InvalidRequestError
-from grab_shared.files import FileStore, Source
+from grab_shared.files import UPLOADS, FileStore, Source, Stored
 from grab_shared.files.parts import InParts
 from grab_shared.settings import Settings
 from grab_shared.tables import VideoRow
 from grab_shared.vocabulary import Passage
 
 if TYPE_CHECKING:
-    from grab_shared.files.bucket import BucketStore, Stored
+    from grab_shared.files.bucket import BucketStore
 
 CHANGED = "Its file has changed since it was added. Index it again."
 
@@ -40,7 +40,7 @@ class SourceFile:
         return cls(path.as_uri(), stat.st_size, f"{stat.st_size}-{stat.st_mtime_ns}", modified_at)
 
     @classmethod
-    def in_bucket(cls, bucket: str, stored: "Stored") -> Self:
+    def in_bucket(cls, bucket: str, stored: Stored) -> Self:
         return cls(f"s3://{bucket}/{quote(stored.key)}", stored.size, stored.etag, stored.modified_at)
 
     @property
@@ -64,7 +64,7 @@ class SourceFile:
 
 
 def upload_folder(upload_id: str) -> str:
-    return f"uploads/{upload_id}"
+    return f"{UPLOADS}{upload_id}"
 
 
 def upload_key(upload_id: str) -> str:
@@ -73,6 +73,11 @@ def upload_key(upload_id: str) -> str:
 
 def manifest_key(upload_id: str) -> str:
     return f"{upload_folder(upload_id)}/parts.json"
+
+
+def unconfirmed_key(upload_id: str) -> str:
+    """It is there from before the original is written until the database has it."""
+    return f"{upload_folder(upload_id)}/unconfirmed"
 
 
 def subtitles_folder(upload_id: str) -> str:

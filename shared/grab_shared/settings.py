@@ -90,6 +90,8 @@ class Settings(BaseSettings):
     key: Key | None = None
     max_upload_size: ByteSize = ByteSize(100 * 10**9)
     proxy_cache_size: ByteSize = ByteSize(5 * 10**9)
+    max_searches: PositiveInt = 24
+    sweep_seconds: Annotated[float, Field(ge=300)] = 86_400  # with less, an upload under way might seem abandoned
     drain_seconds: PositiveInt = 30
     log_format: Literal["text", "json"] = "text"
 

@@ -15,7 +15,17 @@ from grab_shared.files import FileStore, run_folder
 from grab_shared.jobs import AWAITED, BACKLOG, inspection
 from grab_shared.originals import upload_folder
 from grab_shared.principal import Principal
-from grab_shared.tables import ContentRow, DeliveryRow, JobRow, RunRow, SavedMomentRow, TagRow, VideoRow, now
+from grab_shared.tables import (
+    ContentRow,
+    DeliveryRow,
+    DiscardRow,
+    JobRow,
+    RunRow,
+    SavedMomentRow,
+    TagRow,
+    VideoRow,
+    now,
+)
 from grab_shared.visibility import LIVE, RESTORABLE, in_scope
 from grab_shared.vocabulary import UNFINISHED, Role
 
@@ -69,8 +79,9 @@ class Trash:
 def purge(session: Session, video: VideoRow) -> list[str]:
     """Empties a video's row. Returns the folders to delete once that is committed."""
     folders, content_id = [upload_folder(video.upload_id)] if video.upload_id else [], video.content_id
-    if video.upload_id:  # no scan will meet it, so nothing need be recognised
-        video.origin = video.sha256 = None
+    if video.upload_id:
+        session.add(DiscardRow(upload_id=video.upload_id))
+        video.origin = video.sha256 = None  # no scan will meet it, so nothing need be recognised
     video.name, video.details, video.deleted_at = "", {}, video.deleted_at or now()
     video.purge_at = video.content_id = video.upload_id = video.error = video.subtitles = None
     for table in (TagRow, SavedMomentRow, DeliveryRow, JobRow):

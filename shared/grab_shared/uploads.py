@@ -15,7 +15,7 @@ from grab_shared.intake import accept_upload
 from grab_shared.originals import manifest_key, upload_folder
 from grab_shared.principal import Principal
 from grab_shared.receipts import Receipt
-from grab_shared.tables import UploadPartRow, UploadRow, now
+from grab_shared.tables import DiscardRow, UploadPartRow, UploadRow, now
 from grab_shared.vocabulary import Role
 
 LIFE = timedelta(days=7)  # from the last piece
@@ -67,6 +67,8 @@ class Uploads:
         """One that is whole is only forgotten: its video stays."""
         with self.database.write() as session:
             session.delete(upload := _find(session, upload_id, who))
+            if not upload.video_id:
+                session.add(DiscardRow(upload_id=upload.id))
         if not upload.video_id:
             self.files.delete(upload_folder(upload.id))
 
@@ -80,7 +82,8 @@ class Uploads:
                 delete(UploadRow).where(expired).returning(col(UploadRow.id), col(UploadRow.video_id))
             ).all()
         for upload_id, video_id in dropped:
-            if not video_id:
+            # One that is whole may have been finished after the backup that this database is from.
+            if not video_id and manifest_key(upload_id) not in self.files.keys(upload_folder(upload_id)):
                 self.files.delete(upload_folder(upload_id))
 
 

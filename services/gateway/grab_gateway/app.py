@@ -36,6 +36,7 @@ from grab_gateway.webhooks.sender import Sender
 from grab_shared.background import repeating
 from grab_shared.web.problems import problems
 from grab_shared.web.server import guard
+from grab_shared.web.shedding import at_most
 
 DESCRIPTION = """
 Describe a moment, and GRAB finds it in your videos, with its start and end.
@@ -71,9 +72,11 @@ def create_app(backend: Backend, public_metrics: bool = False) -> FastAPI:
     app.state.backend = backend
 
     key = Depends(HTTPBearer(scheme_name="Key", auto_error=False))  # documents what the door enforces
+    a_place = Depends(at_most(backend.settings.max_searches))
     tags = (search, videos, uploads, sources, pictures, words, playback, collections, exports, access, webhooks)
     for router in (*(each.router for each in (*tags, answers, installation, subtitles)), session.link_router):
-        app.include_router(router, dependencies=[key, Depends(enforce)], responses=problems(401, 403, 422, 429, 503))
+        checks = [key, Depends(enforce), *[a_place] * (router is search.router or router is answers.router)]
+        app.include_router(router, dependencies=checks, responses=problems(401, 403, 422, 429, 503))
     app.include_router(session.router)
     app.include_router(health.router)
     if public_metrics:  # in a cluster they have a port of their own, which no ingress reaches

@@ -10,6 +10,7 @@ from grab_ingest.workshop import Workshop
 from grab_shared.background import Task, repeating
 from grab_shared.jobs import BACKGROUND
 from grab_shared.sources.scanner import Scanner
+from grab_shared.sweeper import Sweeper
 from grab_shared.switchover import Switchover
 from grab_shared.tables import JobRow
 from grab_shared.trash import Trash
@@ -52,7 +53,7 @@ class Worker:
     @contextmanager
     def running(self, *tasks: Task) -> Iterator[None]:
         """Leaving stops at once, and hands back unfinished jobs for the next start."""
-        with repeating(self._heartbeat, self._upkeep, self._fill_in_layers, *tasks):
+        with repeating(self._heartbeat, self._upkeep, self._fill_in_layers, self._sweep, *tasks):
             try:
                 yield
             finally:
@@ -74,6 +75,12 @@ class Worker:
 
     def _fill_in_layers(self) -> float:
         return UPKEEP_SECONDS if fill_in(self.shop) else FILL_IN_SECONDS
+
+    def _sweep(self) -> float:
+        sweeper = Sweeper(self.shop.database, self.shop.files, self.shop.settings.sweep_seconds)
+        sweeper.finish_discards()
+        sweeper.sweep_if_due(stopping=lambda: self.draining)
+        return UPKEEP_SECONDS
 
     def _upkeep(self) -> float:
         database, files = self.shop.database, self.shop.files

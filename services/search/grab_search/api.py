@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 
 from grab_shared.messages import Scoped
 from grab_shared.ports import Search
@@ -19,10 +19,11 @@ from grab_shared.search_contract import (
 )
 from grab_shared.web.door import check_key
 from grab_shared.web.server import guard
+from grab_shared.web.shedding import at_most
 
 
-def create_app(search: Search, internal_key: str) -> FastAPI:
-    app = FastAPI(openapi_url=None)
+def create_app(search: Search, internal_key: str, max_searches: int) -> FastAPI:
+    app = FastAPI(openapi_url=None, dependencies=[Depends(at_most(max_searches))])
 
     @app.post("/v1/search")
     def moments(message: Scoped[SearchRequest]) -> Moments:

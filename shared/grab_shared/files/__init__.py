@@ -1,7 +1,18 @@
 """The file store, addressed by keys such as `runs/7/timeline.npz`."""
 
 from collections.abc import Iterator
-from typing import IO, Literal, Protocol
+from datetime import datetime
+from typing import IO, Literal, NamedTuple, Protocol
+
+RUNS, UPLOADS, SNAPSHOTS = "runs/", "uploads/", "snapshots/"
+OWNER_KEY = "owner"
+
+
+class Stored(NamedTuple):
+    key: str
+    size: int
+    etag: str
+    modified_at: datetime
 
 
 class Source(Protocol):
@@ -23,8 +34,14 @@ class FileStore(Protocol):
     def keys(self, folder: str) -> list[str]:
         """The keys directly in a folder, sorted."""
 
+    def walk(self, prefix: str) -> Iterator[Stored]:
+        """Everything in a folder, given with its last slash, with each subfolder's files together."""
+
     def delete(self, folder: str) -> None:
-        """Everything in a folder. It doesn't raise: the records are gone by then, and what is left does no harm."""
+        """Everything in a folder. It doesn't raise: the records are gone by then, and a sweep takes what is left."""
+
+    def remove(self, key: str) -> None:
+        """One file, if it is there."""
 
 
 def chunks_of(file: IO[bytes], most: int = 2**63) -> Iterator[bytes]:
@@ -36,7 +53,7 @@ def chunks_of(file: IO[bytes], most: int = 2**63) -> Iterator[bytes]:
 
 
 def run_folder(run_id: int) -> str:
-    return f"runs/{run_id}"
+    return f"{RUNS}{run_id}"
 
 
 def timeline_key(run_id: int) -> str:
@@ -49,7 +66,7 @@ def thumbnails_key(run_id: int) -> str:
 
 
 def snapshot_folder(model_name: str) -> str:
-    return f"snapshots/{model_name}"
+    return f"{SNAPSHOTS}{model_name}"
 
 
 def snapshot_key(model_name: str) -> str:

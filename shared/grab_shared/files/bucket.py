@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache, partial
-from typing import IO, BinaryIO, Literal, NamedTuple, cast
+from typing import IO, BinaryIO, Literal, cast
 from urllib.parse import urlsplit
 
 import urllib3
@@ -18,16 +18,10 @@ from minio.deleteobjects import DeleteObject
 from minio.error import MinioException, S3Error
 
 from grab_shared.errors import UnavailableError
+from grab_shared.files import Stored
 from grab_shared.files.blocks import BlockReader
 
 log = logging.getLogger(__name__)
-
-
-class Stored(NamedTuple):
-    key: str
-    size: int
-    etag: str
-    modified_at: datetime
 
 
 def _stored(found: Object) -> Stored:
@@ -87,6 +81,10 @@ class BucketStore:
                     log.error("%s was left in the bucket: %s", refusal.name, refusal.message)
         except UnavailableError as error:
             log.error("%s/ was left in the bucket. %s", folder, error.for_operators)
+
+    def remove(self, key: str) -> None:
+        with self._client() as client:
+            client.remove_object(self.bucket, key)
 
     @contextmanager
     def _client(self) -> Iterator[Minio]:

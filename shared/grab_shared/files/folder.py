@@ -2,9 +2,14 @@
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO
+
+from grab_shared.files import Stored
 
 
 class FolderStore:
@@ -35,6 +40,17 @@ class FolderStore:
 
     def keys(self, folder: str) -> list[str]:
         return sorted(f"{folder}/{path.name}" for path in (self.root / folder).glob("[!.]*") if path.is_file())
+
+    def walk(self, prefix: str) -> Iterator[Stored]:
+        for folder, _, names in os.walk(self.root / prefix):
+            for path in (Path(folder, name) for name in names):
+                with suppress(FileNotFoundError):
+                    stat = path.stat()
+                    modified_at = datetime.fromtimestamp(stat.st_mtime, UTC)
+                    yield Stored(path.relative_to(self.root).as_posix(), stat.st_size, "", modified_at)
+
+    def remove(self, key: str) -> None:
+        (self.root / key).unlink(missing_ok=True)
 
     def delete(self, folder: str) -> None:
         shutil.rmtree(self.root / folder, ignore_errors=True)

@@ -15,6 +15,10 @@ def write_manifest(files: FileStore, key: str, parts: dict[int, str], size: int)
     files.write(key, io.BytesIO(json.dumps({"size": size, "parts": sorted(parts.items())}).encode()))
 
 
+def pieces_of(files: FileStore, manifest_key: str) -> list[str]:
+    return [key for _, key in json.loads(files.read(manifest_key))["parts"]]
+
+
 @dataclass(frozen=True)
 class InParts:
     files: FileStore

@@ -11,7 +11,8 @@ from urllib.parse import unquote
 from more_itertools import map_reduce
 
 from grab_shared.errors import ConflictError, InvalidRequestError, UnavailableError
-from grab_shared.files.bucket import BucketStore, Stored
+from grab_shared.files import Stored
+from grab_shared.files.bucket import BucketStore
 from grab_shared.originals import SourceFile, path_of_uri, source_bucket
 from grab_shared.settings import Settings
 from grab_shared.sources.sidecars import Listing, Sidecars, is_subtitles_name, stem_of

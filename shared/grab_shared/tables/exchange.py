@@ -44,6 +44,14 @@ class UploadPartRow(SQLModel, table=True):
     key: str
 
 
+class DiscardRow(SQLModel, table=True):
+    """An upload whose files are to go. Without one, a sweep leaves an original alone, known or not."""
+
+    __tablename__ = "discard"
+
+    upload_id: str = Field(primary_key=True)
+
+
 class ReceiptRow(SQLModel, table=True):
     """What a request with an Idempotency-Key made."""
 

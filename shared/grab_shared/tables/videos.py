@@ -25,6 +25,8 @@ class InstallationRow(SQLModel, table=True):
     layers: list[str] = Field(default_factory=list, sa_type=JSON)  # those that are indexed
     speech_model: str | None = None
     text_model: str | None = None
+    store_mark: str | None = None  # its file store holds the same
+    swept_at: datetime | None = None
 
     @property
     def models(self) -> list[str]:
@@ -85,7 +87,8 @@ class VideoRow(SQLModel, table=True):
     name: str
     origin: str | None  # a URI. Adding the same one again updates this video.
     version: str | None  # of the file at the origin, like an ETag
-    upload_id: str | None = None  # set if the file store has the bytes; otherwise they lie at the origin
+    # Set if the file store has the bytes. Otherwise they lie at the origin.
+    upload_id: str | None = Field(default=None, index=True)
     in_parts: bool = False  # as a resumable upload leaves them
     size: int = Field(sa_type=BigInteger)
     missing: bool = False

@@ -41,7 +41,9 @@ def doctor(wiring: Wiring, repair: bool, recover_to: str | None) -> bool:
         "Search": _search,
         "Shot detector": _shot_detector,
         "Whisper": _whisper,
-    } | ({"Redis": _redis} if wiring.settings.redis_url else {})
+    }
+    if wiring.settings.redis_url:
+        rest["Redis"] = _redis
     is_well = _run(wiring, "Settings", _settings)
     if not all(_run(wiring, *check) for check in stores.items()):  # the rest would only say the same
         return False
@@ -57,7 +59,7 @@ def _run(wiring: Wiring, name: str, check: Check) -> bool:
         verdict, finding = "FAULT", f"The database is damaged ({error.orig}). Restore it from a backup."
     except (GrabError, OSError) as error:
         verdict, finding = "FAULT", error.for_operators if isinstance(error, UnavailableError) else str(error)
-    print(printable(f"{verdict:8} {name}: {finding}"), flush=True)
+    print(printable(f"{verdict:8} {name}: {' '.join(finding.split())}"), flush=True)
     return verdict != "FAULT"
 
 

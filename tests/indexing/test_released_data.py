@@ -1,5 +1,6 @@
 """What each release stored opens, whole, in this one. Never regenerate `tests/released`: add to it."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from alembic import command
-from sqlalchemy import Boolean, DateTime, MetaData
+from sqlalchemy import JSON, Boolean, DateTime, MetaData
 
 from grab_shared.database import Database
 from tests.conftest import finished, items, post
@@ -24,7 +25,11 @@ def copy_to_a_cluster(folder, machine, url):
         connection.exec_driver_sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
         command.upgrade(database.migrations, folder.name.removeprefix("format-"))
         tables.reflect(connection)
-        casts = {Boolean: bool, DateTime: lambda text: datetime.fromisoformat(text).replace(tzinfo=UTC)}
+        casts = {
+            Boolean: bool,
+            JSON: json.loads,
+            DateTime: lambda text: datetime.fromisoformat(text).replace(tzinfo=UTC),
+        }
         old.row_factory = sqlite3.Row
         for table in reversed(tables.sorted_tables):
             connection.execute(table.delete())
@@ -55,7 +60,10 @@ def test_released_data_opens_whole(new_site, new_machine, stores, tmp_path, fold
         ("broken.mp4", "failed"),
         ("queued.mp4", "ready"),
     ]
-    assert all(video["date"] == video["created_at"] for video in videos)
+    if folder.name == "format-0001":
+        assert all(video["date"] == video["created_at"] for video in videos)
+    else:
+        assert post(site, "search", query='"good evening"')["items"][0]["why"][0]["text"] == "Good evening"
     assert len(items(site, "changes")) == 3
     moment = post(site, "search", query="plain blue")["items"][0]
     assert (moment["start"], moment["end"], site.machine.encoder.pictures) == (1, 2, 0)

@@ -17,7 +17,7 @@ from grab_shared.principal import Principal
 from grab_shared.sweeper import Leftover, Sweeper
 from grab_shared.trash import Trash
 from grab_shared.uploads import Uploads
-from tests.conftest import eventually, grab, index
+from tests.conftest import eventually, grab
 from tests.footage import coloured
 
 ADMIN = Principal.admin_of(frozenset(["default"]))
@@ -55,7 +55,8 @@ def settled(machine):
 
 
 def test_a_sweep_clears_what_crashes_leave_and_nothing_else(machine, folder, monkeypatch):
-    video = index(machine, coloured(folder / "a.mp4", "red"))["a.mp4"]
+    upload(machine, coloured(folder / "a.mp4", "red").read_bytes())
+    (video,) = settled(machine)
     run_id = machine.catalog.indexed(video.id, machine.catalog.all_libraries()).run_id
     upload(machine)
     uploads = Uploads(machine.database, machine.files)

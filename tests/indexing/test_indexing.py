@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import signal
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,11 +15,13 @@ from grab_cli.progress import wait_for
 from grab_ingest.parts import Parts
 from grab_shared.errors import ConflictError
 from grab_shared.files import run_folder
+from grab_shared.media.sandbox import Sandbox
 from grab_shared.models import SIGLIP
 from grab_shared.search_contract import SearchRequest
 from grab_shared.timeline import Timelines
 from tests.conftest import index
-from tests.footage import numbered, shots, write_video
+from tests.footage import coloured, numbered, shots, write_video
+from tests.media.damage import damaged
 
 
 def indexed(machine, video):
@@ -224,15 +228,39 @@ def test_a_file_that_was_out_of_reach_is_tried_again_unasked(machine, folder, tm
 
 
 def test_what_follows_damage_is_indexed(machine, folder):
-    for name in ("a.mp4", "a.ts"):
-        data = bytearray(write_video(folder / name, shots(100, 100, 100, 100)).read_bytes())
-        third = len(data) // 3
-        data[third : 2 * third] = bytes(third)
-        (folder / name).write_bytes(data)
+    pictures = list(numbered(1, first=5)) * 200  # all alike, so that each video costs one embedding
+    for name, end in (("a.mp4", 10), ("a.ts", 10), ("a.mkv", 10), ("long.ts", 17)):
+        damaged(write_video(folder / name, pictures, rate=10), 4, end)
     videos = index(machine, folder)
-    assert [video.duration for video in videos.values()] == [16, 16]
-    assert videos["a.mp4"].status == "partial"
-    assert "Nothing decodes from about" in videos["a.mp4"].error
+    assert {video.status for video in videos.values()} == {"partial"}
+    assert "Pictures are lost in the ten seconds before" in videos.pop("long.ts").error
+    for video in videos.values():
+        assert video.duration == 20
+        assert "Nothing decodes from about 0:03" in video.error
+
+
+def test_the_last_shot_ends_with_its_last_picture(machine, folder):
+    ticks = [*range(25), 30, 35, 40, 45]
+    write_video(folder / "a.mp4", list(numbered(1)) * len(ticks), ticks=ticks, options={"bf": "0"})
+    assert timeline(machine, index(machine, folder)["a.mp4"]).shot_edges.tolist() == [0, 2]
+
+
+def test_files_that_crash_or_hang_the_decoder_fail_alone(machine, folder, monkeypatch):
+    for name in ("crash.mp4", "good.mp4", "hang.mp4"):
+        coloured(folder / name, "red")
+    faults = {"crash.mp4": (partial(signal.raise_signal, signal.SIGKILL), 60), "hang.mp4": (signal.pause, 0.1)}
+    call, tries = Sandbox.call, []
+
+    def with_faults(sandbox, function, timeout):
+        tries.append(function.args[0].name)
+        return call(sandbox, *faults.get(tries[-1], (function, timeout)))
+
+    monkeypatch.setattr(Sandbox, "call", with_faults)
+    videos = index(machine, folder)
+    assert videos["good.mp4"].status == "ready"
+    for name, cause in (("crash.mp4", "crashed"), ("hang.mp4", "no progress")):
+        assert (videos[name].status, tries.count(name)) == ("failed", 3)
+        assert cause in videos[name].error
 
 
 def test_a_shot_of_three_frames_has_a_sample(machine, folder):

@@ -30,6 +30,7 @@ MARGIN_SECONDS = 1
 # Cuts are known only after their frames have gone by, so some frames are kept to choose samples from.
 STILLS_PER_SECOND = 5
 JUMP = 20  # so is one whose miniature differs this much from the last, on average: it may be a very brief shot
+JUMPS_PER_SECOND = 100  # at most, which bounds the memory that high-speed flicker takes
 # A picture is unchanged if, in a grid of 56×56, no cell's colour has moved further than noise would.
 UNCHANGED_GRID, UNCHANGED_LEVELS = (56, 56), 8
 
@@ -100,7 +101,10 @@ def _glimpses(source: Source, info: MediaInfo, start: float, options: ScanOption
             keep = (
                 last is None
                 or int(frame.time * STILLS_PER_SECOND) > int(last.time * STILLS_PER_SECOND)
-                or np.abs(miniature.astype(np.int16) - last.miniature).mean() > JUMP
+                or (
+                    int(frame.time * JUMPS_PER_SECOND) > int(last.time * JUMPS_PER_SECOND)
+                    and np.abs(miniature.astype(np.int16) - last.miniature).mean() > JUMP
+                )
             )
             still = render(frame.pixels) if keep else None
             yield (last := _Glimpse(frame.time, frame.end, miniature, still, frame.after_damage))

@@ -48,7 +48,7 @@ def read_channels(source: Source, info: MediaInfo, first: int) -> Generator[Bloc
         tracks = {each.index: Track(origins, mix_down=False) for each in streams}
         video = container.streams[info.stream_index]
         assert isinstance(video, VideoStream)
-        pieces, pictures_at, unheard = Pieces(video), 0.0, 0
+        pieces, pictures_at, unheard = Pieces(video, info.first_timestamp), 0.0, 0
         blocks = _Blocks(first, stop=math.ceil(info.duration / BLOCK_SECONDS))
         seek_sound(container, info, first * BLOCK_SECONDS)
         origins.read_to(LATEST_SECONDS)

@@ -2,6 +2,7 @@
 
 import errno
 import math
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,10 +17,18 @@ from grab_shared.files import Source
 
 # A broadcast stream whose clock skips further than this was joined or restarted. It did not freeze.
 LONGEST_GAP_SECONDS = 10
+MAX_PIXELS = 8192 * 8192
+DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}  # a larger picture gets no memory, whatever the header said
 OPTIONS = {
+    **DECODER_OPTIONS,  # opening a file decodes a little of it
     "protocol_whitelist": "none",  # FFmpeg gets an open file, and a playlist can't lead it to another or to a host
     "resync_size": str(2**31 - 1),  # or a transport stream ends at its first 64 KB of damage
 }
+# These have no table of packets. FFmpeg passes over damage in them, to the next packet, and reports nothing.
+RESYNCING_FORMATS = ("flv", "matroska,webm", "mpeg", "mpegts")
+WRAPPING_BYTES = 188  # allowed for each packet. A transport stream pads to that.
+# These store only the order of decoding, and no time of showing.
+UNTIMED_FORMATS = ("asf", "avi")
 
 
 @contextmanager
@@ -48,6 +57,39 @@ def packets(container: InputContainer, *streams: Stream) -> Iterator["av.Packet[
         return
 
 
+class Losses:
+    """Tells lost pictures from one that stays on screen: most of the bytes in their gap belong to no packet."""
+
+    def __init__(self, stream: VideoStream) -> None:
+        assert stream.time_base
+        self.index, self.tick = stream.index, float(stream.time_base)
+        self.possible = stream.container.format.name in RESYNCING_FORMATS
+        self.last: tuple[int, int] | None = None  # a picture's place in the file, and its timestamp
+        self.own_bytes = 0  # of it and the pictures since
+        self.usual_stride = 0.0  # in bytes, from one to the next. At a constant bitrate, it may be mostly padding.
+        # A picture can come out a few pictures late, behind the sound that was stored after it.
+        self.other_bytes = deque([0], maxlen=4)
+
+    def seconds_before(self, packet: "av.Packet[Stream]") -> float:
+        """It must be given the packets of every stream."""
+        if not self.possible:
+            return 0
+        size = packet.size + WRAPPING_BYTES + sum(each.data_size for each in packet.iter_sidedata())
+        if packet.stream_index != self.index:
+            self.other_bytes[-1] += size
+            return 0
+        if packet.pos is None or packet.pts is None:
+            self.own_bytes += size
+            return 0
+        (place, stamp), explained = self.last or (packet.pos, packet.pts), self.own_bytes + sum(self.other_bytes)
+        self.last, self.own_bytes = (packet.pos, packet.pts), size
+        self.other_bytes.append(0)
+        seconds, stride = (packet.pts - stamp) * self.tick, packet.pos - place
+        lost = seconds > 1 and stride > max(2 * explained + 1024, 10 * self.usual_stride)
+        self.usual_stride += 0 if lost else (stride - self.usual_stride) / 25
+        return seconds if lost else 0
+
+
 def clock_may_jump(container: Container) -> bool:
     return Flags.ts_discont in Flags(container.format.flags)
 
@@ -64,20 +106,23 @@ def usual_ticks(stream: VideoStream) -> int:
 
 
 def timestamp(item: "av.VideoFrame | av.Packet[Stream]", container: Container) -> int | None:
-    # These formats store only the order of decoding. Frames come out in the order of showing, each
-    # with the dts of the packet that released it, so that is the stamp which rises evenly.
-    return item.dts if container.format.name in ("avi", "asf") else item.pts
+    # Frames come out in the order of showing, each with the dts of the packet that released it.
+    # So where there are no times of showing, that is the stamp which rises evenly.
+    return item.dts if container.format.name in UNTIMED_FORMATS else item.pts
 
 
 class Pieces:
     """From a video's packets, the first and last tick between one jump of its clock and the next."""
 
-    def __init__(self, stream: VideoStream) -> None:
+    def __init__(self, stream: VideoStream, origin: int) -> None:
+        """`origin` is the timestamp of the first picture that decodes."""
         assert stream.time_base
+        self.origin = None if stream.container.format.name in UNTIMED_FORMATS else origin
         self.stream, self.tick, self.usual = stream, float(stream.time_base), usual_ticks(stream)
         self.reordering, self.longest_gap = max(1 / self.tick, 16 * self.usual), longest_gap_ticks(stream)
         self.spans: list[list[int]] = []
         self.stamped = True  # every keyframe has a timestamp
+        self.keyed = False  # there has been a keyframe
 
     @property
     def seconds(self) -> float:
@@ -86,13 +131,19 @@ class Pieces:
     def add(self, packet: "av.Packet[Stream]") -> None:
         spans, stamp = self.spans, timestamp(packet, self.stream.container)
         if stamp is None:
+            if packet.is_keyframe and not self.keyed:  # those before the first never show
+                spans.clear()
             self.stamped = self.stamped and not packet.is_keyframe
             stamp = spans[-1][1] if spans else 0
+        self.keyed = self.keyed or packet.is_keyframe
         end = stamp + (packet.duration or self.usual)
         if spans and -self.reordering <= end - spans[-1][1] and stamp - spans[-1][1] <= self.longest_gap:
             spans[-1] = [min(spans[-1][0], stamp), max(spans[-1][1], end)]
         else:
             spans.append([stamp, end])
+        # A recording that begins within a group of pictures has some that never show.
+        if len(spans) == 1 and self.origin is not None and spans[0][0] < self.origin < spans[0][1]:
+            spans[0][0] = self.origin
 
 
 class Clock:

@@ -14,7 +14,7 @@ from more_itertools import iter_except, peekable
 
 from grab_shared.errors import UnreadableVideoError
 from grab_shared.files import Source
-from grab_shared.media.container import Clock, open_container, packets, timestamp
+from grab_shared.media.container import DECODER_OPTIONS, Clock, Losses, open_container, packets, timestamp
 from grab_shared.vocabulary import MediaInfo
 
 SEEK_SECONDS = 5  # a frame that is further ahead is quicker to seek to than to decode up to
@@ -25,7 +25,7 @@ class Frame:
     time: float  # seconds from the first picture
     end: float
     pixels: av.VideoFrame
-    after_damage: bool  # some packet before it could not be decoded
+    after_damage: bool  # some packet before it was lost, or could not be decoded
 
 
 def read_frames(source: Source, info: MediaInfo, start: float = 0, threads: int = 1) -> Iterator[Frame]:
@@ -106,11 +106,20 @@ def decode(
     container: InputContainer, stream: VideoStream, from_keyframe: bool = False
 ) -> Iterator[tuple[av.VideoFrame, bool]]:
     """Like a player, pass over the packets that are damaged. With each frame comes whether any were."""
-    damaged = False
+    stream.codec_context.options.update(DECODER_OPTIONS)
+    damaged, losses = False, Losses(stream)
     awaiting_packet = awaiting_frame = from_keyframe
-    for packet in chain(packets(container, stream), [None]):
-        if awaiting_packet and packet and not packet.is_keyframe:
-            continue
+    # A seek in a program stream lands within a picture, and the next gets its stamp. Those after it count on from
+    # there, until another begins one of the file's packets and so has a place and a stamp of its own.
+    places_to_pass = 2 if from_keyframe and container.format.name == "mpeg" else 0
+    for packet in chain(packets(container), [None]):
+        if packet:
+            damaged = bool(losses.seconds_before(packet)) or packet.is_corrupt or damaged
+            if packet.stream_index != stream.index:
+                continue
+            places_to_pass -= packet.pos is not None
+            if awaiting_packet and (places_to_pass > 0 or not packet.is_keyframe):
+                continue
         awaiting_packet = False
         try:
             frames = stream.decode(packet)

@@ -40,7 +40,10 @@ def _orientation(pixels: av.VideoFrame) -> tuple[int, ...]:
     matrix = pixels.side_data.get("DISPLAYMATRIX")
     if matrix is None:
         return (1, 0, 0, 1)
-    return tuple(np.sign(np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]]).tolist())
+    a, b, c, d = np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]].tolist()
+    nearest_quarter_turn = (a, 0, 0, d) if abs(a) + abs(d) >= abs(b) + abs(c) else (0, b, c, 0)
+    signs = tuple(np.sign(nearest_quarter_turn).tolist())
+    return signs if signs in _TURNS else (1, 0, 0, 1)
 
 
 def displayed_size(pixels: av.VideoFrame, pixel_aspect: float) -> tuple[int, int]:
@@ -64,7 +67,8 @@ class Renderer:
         if pixels.interlaced_frame and height > pixels.height / 3:
             pixels = _one_field(pixels)
         if pixels.color_trc in HDR:
-            small = self.scaler.reformat(pixels, width, height, threads=1)
+            # With colour for every pixel, because FFmpeg's tone mapping garbles 4:2:0 at an odd width.
+            small = self.scaler.reformat(pixels, width, height, "yuv444p16le", threads=1)
             standard = {"dst_color_trc": ColorTrc.BT709, "dst_color_primaries": ColorPrimaries.BT709}
             rgb = _tone_mapper(width, height).reformat(small, format="rgb24", threads=1, **standard)
         else:

@@ -5,7 +5,7 @@ from io import BytesIO
 from PIL import Image, ImageOps
 
 from grab_shared.errors import InvalidRequestError
-from grab_shared.media.probe import MAX_PIXELS
+from grab_shared.media.container import MAX_PIXELS
 from grab_shared.models import Model, squash
 from grab_shared.vectors import Pictures
 

@@ -73,7 +73,7 @@ def _pieces_by_keyframe(source: Source, info: MediaInfo) -> Generator[Pieces]:
     with open_container(source) as container:
         video = container.streams[info.stream_index]
         assert isinstance(video, VideoStream)
-        pieces = Pieces(video)
+        pieces = Pieces(video, info.first_timestamp)
         for packet in packets(container, video):
             pieces.add(packet)
             if packet.is_keyframe:

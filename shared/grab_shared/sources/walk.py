@@ -1,7 +1,9 @@
 """Finds the videos in a folder."""
 
 import os
+import stat
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 SUFFIXES = (
@@ -14,6 +16,7 @@ SERVERS_OWN = {
     "#recycle", "#snapshot", "$recycle.bin", "@eadir", "@recently-snapshot", "@recycle", "@sharesnap", "dfsrprivate",
     "lost+found", "network trash folder", "recycler", "system volume information", "~snapshot",
 }  # fmt: skip
+LARGEST_SCRIPT = 2**20  # bytes. Larger files are not opened to see what they are.
 
 
 def is_passed_over(name: str) -> bool:
@@ -23,6 +26,17 @@ def is_passed_over(name: str) -> bool:
 
 def is_video_name(name: str) -> bool:
     return name.lower().endswith(SUFFIXES) and not is_passed_over(name)
+
+
+def _is_typescript(path: Path) -> bool:
+    """It shares two suffixes with transport streams, whose first few packets always hold a zero byte."""
+    if path.suffix in (".ts", ".mts"):
+        with suppress(OSError):  # whoever reads it next reports that
+            facts = path.lstat()
+            if stat.S_ISREG(facts.st_mode) and 0 < facts.st_size < LARGEST_SCRIPT:
+                with path.open("rb") as file:
+                    return b"\0" not in file.read(4096)
+    return False
 
 
 def walk(root: Path, on_error: Callable[[OSError], None], may_enter: Callable[[Path], bool] = bool) -> Iterator[Path]:
@@ -35,4 +49,4 @@ def walk(root: Path, on_error: Callable[[OSError], None], may_enter: Callable[[P
             continue
         visited.add(real)
         subfolders[:] = sorted(name for name in subfolders if not is_passed_over(name))
-        yield from (real / name for name in sorted(names) if is_video_name(name))
+        yield from (real / name for name in sorted(names) if is_video_name(name) and not _is_typescript(real / name))

@@ -14,11 +14,12 @@ from grab_ingest.workshop import Workshop
 from grab_shared.changes import note_change
 from grab_shared.errors import UnreadableVideoError
 from grab_shared.files import run_folder, thumbnails_key
+from grab_shared.media.probe import LONGEST_HOLD_SECONDS
 from grab_shared.tables import ContentRow, JobKind, JobRow, KeyframeRow, RunRow, ShotRow, VideoRow
 from grab_shared.timeline import Timeline
 from grab_shared.vectors import Times
 from grab_shared.visibility import LIVE
-from grab_shared.vocabulary import ShotDetector, Status, clock_time
+from grab_shared.vocabulary import MediaInfo, ShotDetector, Status, clock_time
 
 SHORTFALL_SECONDS = 1  # a header may overstate its video by this much, and nothing be missing
 HOLE_SECONDS = 3  # samples are never this far apart, unless frames are
@@ -36,7 +37,9 @@ def publish(shop: Workshop, job: JobRow) -> None:
     whole = parts.joined()
     if whole is None:
         raise UnreadableVideoError("None of its pictures can be decoded.")
-    timeline = _timeline(whole, shop.settings.phash_similarity)
+    with shop.database.read() as session:
+        media = session.get_one(ContentRow, session.get_one(RunRow, job.run_id).content_id).media
+    timeline = _timeline(whole, _end(whole, media), shop.settings.phash_similarity)
     timeline.save(shop.files, job.run_id)
 
     keyframes = []
@@ -72,8 +75,15 @@ def publish(shop: Workshop, job: JobRow) -> None:
         shop.files.delete(run_folder(run_id))
 
 
-def _timeline(whole: Part, phash_similarity: float) -> Timeline:
-    edges = shot_edges(whole.cuts, whole.times, float(whole.block_ends[-1]))
+def _end(whole: Part, media: MediaInfo) -> float:
+    """Where the pictures that decode end, unless probing found that the last of them stays a little longer."""
+    decoded = float(whole.block_ends[-1])
+    held = media.seekable and not whole.after_damage[-1] and 0.001 < media.duration - decoded < LONGEST_HOLD_SECONDS
+    return round(media.duration, 6) if held else decoded
+
+
+def _timeline(whole: Part, end: float, phash_similarity: float) -> Timeline:
+    edges = shot_edges(whole.cuts, whole.times, end)
     keyframes = select_keyframes(whole.times, whole.vectors, whole.fingerprints, edges, phash_similarity)
     return Timeline(whole.times, whole.ends, whole.vectors, edges, keyframes)
 
@@ -87,10 +97,17 @@ def shot_edges(cuts: Times, sample_times: Times, duration: float) -> Times:
 
 def _damage(content: ContentRow, whole: Part) -> str | None:
     before = np.concatenate([[0], whole.ends[:-1]])
-    holes = np.flatnonzero(whole.times - before > HOLE_SECONDS)
-    if content.declared_duration - content.duration > SHORTFALL_SECONDS:
+    damaged = whole.after_damage[
+        np.searchsorted(whole.block_ends, whole.times, "right").clip(max=len(whole.block_ends) - 1)
+    ]
+    # Without damage, a gap is a picture that stays on screen.
+    holes = np.flatnonzero((whole.times - before > HOLE_SECONDS) & damaged)
+    short = content.declared_duration - content.duration > SHORTFALL_SECONDS
+    if short and not content.seekable and whole.after_damage.any():  # its clock has closed the gap
+        fault = f"Pictures are lost in the ten seconds before {clock_time(whole.block_ends[whole.after_damage][0])}"
+    elif short:
         fault = f"Its pictures end at {clock_time(content.duration)} of {clock_time(content.declared_duration)}"
-    elif len(holes) and whole.after_damage.any():  # without damage, a gap is a picture that stays on screen
+    elif len(holes):
         fault = f"Nothing decodes from about {clock_time(before[holes[0]])} to {clock_time(whole.times[holes[0]])}"
     else:
         return None

@@ -70,6 +70,12 @@ def shots(*frames, first=0):
             yield picture.reduce(2)
 
 
+def stills(*frames, first=0):
+    """Like `shots`, but nothing moves, so that few pictures are embedded."""
+    for index, length in enumerate(frames, first):
+        yield from [next(shots(1, first=index))] * length
+
+
 def numbered(count, first=0):
     """Pictures that each show their own number, as ten black or white bars."""
     for number in range(first, first + count):

@@ -158,7 +158,7 @@ class Video(Shape):
     retryable: bool
     """It failed for a reason outside the file's bytes, so trying again may work."""
     attempts: int
-    """The most tries that any one of its jobs has taken. GRAB gives up after three."""
+    """The most tries that any one of its jobs has taken. GRAB gives up after three, or ten if workers die."""
     duration: Rounded | None
     """In seconds. Like the next four, it is null until the file has been read."""
     width: int | None

@@ -13,7 +13,7 @@ import pytest
 
 from grab_cli.folders import find_videos
 from tests.conftest import GRAB, KEY, eventually, grab, serving
-from tests.footage import shots, write_video
+from tests.footage import shots, stills, write_video
 
 
 def listed(*arguments, **environment):
@@ -89,7 +89,7 @@ def test_index_list_search_and_remove(where, folder):
 
 @pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_indexing_carries_on_after_an_interruption(folder, tmp_path, interruption):
-    write_video(folder / "long.mp4", shots(*[50] * 24), rate=10)
+    write_video(folder / "long.mp4", stills(*[50] * 24), rate=10)
     data, environment = tmp_path / "data", {"GRAB_STRETCH_SECONDS": "10"}
     command = [GRAB, "index", folder, "--data", data]
     with subprocess.Popen(command, env=os.environ | environment, stderr=subprocess.PIPE, text=True) as process:

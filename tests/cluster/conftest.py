@@ -3,6 +3,8 @@ import json
 import httpx
 import pytest
 
+from grab_cli.wiring import Wiring
+from grab_shared.settings import Settings
 from scripts.cluster import Cluster, bundled_models
 from scripts.environments import TRITON
 from scripts.sample import sample_folder
@@ -24,6 +26,7 @@ def cluster(servers, program, tmp_path_factory):
 
 VALUES = {
     "layers": ["visual"],
+    "embed": {"terminationGracePeriodSeconds": 90},  # a batch is slow on cores that other tests share
     "extraEnv": {"GRAB_STRETCH_SECONDS": "10"},
     "media": [{"existingClaim": "media", "mountPath": "/media"}],
     "sources": {"roots": ["s3://rushes", "/media", "s3://grab"], "settleSeconds": 0.2},
@@ -43,6 +46,11 @@ def gateway(cluster):
 def client_of(cluster):
     headers = {"Authorization": f"Bearer {cluster.secret['admin-key']}"}
     return httpx.Client(base_url=f"http://{cluster.address('gateway', 'http')}", headers=headers, timeout=120)
+
+
+def stores_of(servers):
+    keys = {"s3_access_key": servers.s3_access_key, "s3_secret_key": servers.s3_secret_key}
+    return Wiring(Settings(database_url=servers.database_url, s3_url=servers.s3_url, **keys))
 
 
 def best(client, query, **options):

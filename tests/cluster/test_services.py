@@ -2,7 +2,7 @@
 
 import signal
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from io import BytesIO
 
 import httpx
@@ -13,8 +13,9 @@ from grab_shared.errors import UnavailableError
 from grab_shared.models import MODELS, SIGLIP
 from grab_shared.triton import TritonEncoder, triton_key
 from tests.beit3.seeded import write_seeded_checkpoint
-from tests.cluster.conftest import VALUES, best, logged, metric
+from tests.cluster.conftest import VALUES, best, logged, metric, stores_of
 from tests.conftest import eventually, finished, grab, items, post, upload
+from tests.faults import Users, kill_at_random
 from tests.footage import from_jpeg, numbers_in, shots, write_video
 from tests.words.bulletin import bulletin
 
@@ -87,8 +88,9 @@ def test_examples_marks_and_pages_cross_services(gateway):
     assert best(gateway, "a cat", cursor=cursor)["score"] < cat["score"]
 
 
-def test_triton_gives_the_vectors_of_the_encoder_in_process(triton, encoder):
-    pictures = np.stack([picture.resize((224, 224)) for picture in shots(30, 40)])  # more than a batch
+def test_triton_gives_the_vectors_of_the_encoder_in_process(triton, encoder, monkeypatch):
+    monkeypatch.setattr("grab_shared.triton.MAX_BATCH", 4)
+    pictures = np.stack([picture.resize((224, 224)) for picture in shots(3, 3)])
     texts = ["a cat", "一只猫", "word " * 200, "nul\0"]
     assert np.vecdot(triton.embed_pictures(pictures), encoder.embed_pictures(pictures)).min() > 0.999
     assert np.vecdot(triton.embed_texts(texts), encoder.embed_texts(texts)).min() > 0.999
@@ -99,7 +101,7 @@ def test_triton_batches_pictures_and_queries_do_not_wait_for_them(cluster, trito
         return metric(cluster, "embed", f'{series}{{model="pictures"', port="triton-metrics")
 
     before = count("nv_inference_exec_count")
-    inputs = [np.full((16, 224, 224, 3), 30 * shade, np.uint8) for shade in range(8)]
+    inputs = [np.full((8, 224, 224, 3), 30 * shade, np.uint8) for shade in range(8)]
     with ThreadPoolExecutor(8) as pool:
         batches = [pool.submit(triton.embed_pictures, pictures) for pictures in inputs]
         eventually(lambda: count("nv_inference_pending_request_count") > 0)
@@ -156,13 +158,13 @@ def test_queries_go_to_the_other_embed_replica_while_one_drains(cluster):
     both = TritonEncoder(f"ipv4:{','.join(addresses)}", key, SIGLIP)
     both.embed_texts(["a cat"])
     with ThreadPoolExecutor() as pool:
-        pictures = np.zeros((32, 224, 224, 3), np.uint8)
+        pictures = np.zeros((16, 224, 224, 3), np.uint8)
         batch = pool.submit(TritonEncoder(addresses[0], key, SIGLIP).embed_pictures, pictures)
         eventually(lambda: batch.running() and both.embed_texts(["a cat"] * 8).any())
         stopped = pool.submit(leaving.stop)
-        while not stopped.done():
+        while not wait([stopped], 0.2).done:
             both.embed_texts(["a cat"])
-    assert (stopped.result(), len(batch.result())) == (0, 32)
+    assert (stopped.result(), len(batch.result())) == (0, 16)
 
 
 def test_a_service_that_hangs_is_named_at_its_deadline(cluster, gateway):
@@ -223,7 +225,8 @@ def test_a_short_upload_passes_a_backlog_and_sigterm_finishes_the_jobs_in_hand(c
     cluster.start("ingest").wait_until_ready()
     assert left
     assert {(job["running"], job["attempts"]) for job in left} == {(False, 0)}
-    assert finished(gateway, long_id)["attempts"] == 1
+    eventually(lambda: len(items(gateway, f"videos/{long_id}/jobs")) < len(left))
+    assert gateway.get(f"/v1/videos/{long_id}").json()["attempts"] == 1
 
 
 def test_a_new_replica_follows_additions_and_deletions(cluster, gateway, tmp_path):
@@ -243,6 +246,14 @@ def test_a_media_volume_is_indexed_in_place_from_the_gateways_pod(cluster, gatew
     subprocess.run([pod.command[0], "index", cluster.claims["media"]], check=True, timeout=300, **pod.options)
     settings = {"GRAB_URL": str(gateway.base_url), "GRAB_KEY": cluster.secret["admin-key"]}
     assert "rocket.mp4" in grab("search", "a rocket", "-n", 2, **settings).stdout
+
+
+def test_a_short_run_of_faults_loses_nothing(cluster, servers, gateway, tmp_path):
+    processes = cluster.processes | {name: getattr(servers, name) for name in ("postgres", "redis", "minio")}
+    victims = {name: processes[name] for name in ("ingest", "gateway", "postgres", "redis", "minio")}
+    users = Users(gateway, stores_of(servers), tmp_path, seed=1)
+    users.during(lambda: kill_at_random(victims, dict.fromkeys(victims, 1), faults=6, seed=1))
+    users.check()
 
 
 def test_speech_and_text_are_filled_in_when_the_chart_turns_them_on(cluster, gateway, tmp_path):

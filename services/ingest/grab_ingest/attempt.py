@@ -1,5 +1,6 @@
 """Runs a claimed job, and decides what a failure means."""
 
+import errno
 import logging
 import time
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ from grab_shared.visibility import LIVE
 from grab_shared.vocabulary import Status
 
 MAX_ATTEMPTS = 3
+MAX_DEATHS = 10  # decoders are processes of their own, so a worker's death is seldom its file's doing
 HANDLERS = {
     JobKind.INSPECT: inspect,
     JobKind.SCAN: scan_stretch,
@@ -51,8 +53,8 @@ def attempt(shop: Workshop, job: JobRow) -> None:
     with _in_the_context_of(job):
         outcome, cause = "done", None
         try:
-            if job.attempts > MAX_ATTEMPTS:
-                raise GrabError(f"Its worker died {MAX_ATTEMPTS} times.")
+            if job.attempts > MAX_DEATHS:
+                raise GrabError(f"Its worker died {MAX_DEATHS} times.")
             HANDLERS[job.kind](shop, job)
         except Exception as error:
             outcome = _recover(shop, job, error)
@@ -81,8 +83,8 @@ def _recover(shop: Workshop, job: JobRow, error: Exception) -> str:
         if shop.sandbox.closed:
             shop.jobs.release(job, count_attempt=False)
             return "postponed"
-        if isinstance(error, UnavailableError):
-            shop.jobs.release(job, count_attempt=False, wait_seconds=OUTAGE_WAIT_SECONDS, error=str(error))
+        if isinstance(error, UnavailableError) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            shop.jobs.release(job, count_attempt=False, wait_seconds=OUTAGE_WAIT_SECONDS, error=_explain(error))
             return "postponed"
         if isinstance(error, UnreadableVideoError | ModelError) or job.attempts >= MAX_ATTEMPTS:
             _fail(shop, job, error)
@@ -95,7 +97,7 @@ def _recover(shop: Workshop, job: JobRow, error: Exception) -> str:
 
 
 def _fail(shop: Workshop, job: JobRow, error: Exception) -> None:
-    # Such as a permission, a full disk, an unmounted share or a model that can't be downloaded.
+    # Such as a permission, an unmounted share or a model that can't be downloaded.
     retryable = isinstance(error, OSError | ConflictError | ModelError)
     with shop.jobs.finish(job) as session:
         if job.video_id:

@@ -10,7 +10,7 @@ import sys
 import sysconfig
 from importlib.util import find_spec
 from pathlib import Path
-from threading import Event, Thread, Timer
+from threading import Thread
 
 from grab_shared.errors import GrabError
 from grab_shared.triton import KEY_NAME, PING_MS, triton_key
@@ -18,8 +18,8 @@ from grab_shared.triton import KEY_NAME, PING_MS, triton_key
 REPOSITORY = Path(__file__).with_name("repository")
 PROTOCOLS = "health,metadata,inference,shared-memory,model-config,model-repository,statistics,trace,logging"
 LEVELS = {"E": logging.ERROR, "W": logging.WARNING}
-# Triton says this once every request is answered. Now and then it goes on to hang, as it unloads a model.
-DRAINED, UNLOAD_SECONDS = "All models are stopped", 5
+# Triton says this when a batch has outlasted the time to drain. It then hangs, and doesn't exit.
+GIVING_UP = "Exit timeout expired"
 
 log = logging.getLogger(__name__)
 
@@ -67,30 +67,23 @@ def run_triton(host: str, port: int, metrics_port: int, internal_key: str, drain
     server = subprocess.Popen(
         command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
     )
-    asked_to_stop, drained = Event(), Event()
-
-    def stop(*_: object) -> None:
-        asked_to_stop.set()
-        server.terminate()
-
-    signal.signal(signal.SIGTERM, stop)
+    signal.signal(signal.SIGTERM, lambda *_: server.terminate())
     # In a thread, since a model's process can outlive the server, and keep the pipe open.
-    (relay := Thread(target=_relay, args=[server, drained], daemon=True)).start()
+    (relay := Thread(target=_relay, args=[server], daemon=True)).start()
     status = server.wait()
     relay.join(1)
-    return 0 if asked_to_stop.is_set() and drained.is_set() else status
+    return status
 
 
-def _relay(server: "subprocess.Popen[str]", drained: Event) -> None:
+def _relay(server: "subprocess.Popen[str]") -> None:
     for line in map(str.rstrip, server.stdout or ()):
         if line.startswith("{"):  # from our own models, and structured already
             print(line, file=sys.stderr, flush=True)
         elif line.strip("+-"):  # but not the rules of its tables
             level = LEVELS.get(line[0], logging.INFO) if re.match(r"\w\d{4} ", line) else logging.INFO
             log.log(level, "%s", " ".join(line.split()))
-        if DRAINED in line:
-            drained.set()
-            Timer(UNLOAD_SECONDS, server.kill).start()  # a daemon, as this thread is
+        if GIVING_UP in line:
+            server.kill()
 
 
 if __name__ == "__main__":

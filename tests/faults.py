@@ -6,13 +6,15 @@ import struct
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from threading import Event
 
 import httpx
+from sqlmodel import select
 
 from grab_shared.consistency import find_losses
-from grab_shared.jobs import Jobs
 from grab_shared.sweeper import Leftover, Sweeper
+from grab_shared.tables import JobRow
 from tests.conftest import eventually, finished, items, post, upload
 from tests.footage import stills, write_video
 
@@ -99,7 +101,10 @@ class Users:
             assert outcome(self.client, video_id) == self.calm[number]
         videos = items(self.client, "videos", limit=1000)
         assert sorted(video["id"] for video in videos) == sorted([*self.before, *self.kept])
-        assert Jobs(stores.database).waiting() == (0, 0)
+        with stores.database.read() as session:
+            assert session.exec(select(JobRow)).all() == []
+        assert self.tally["uploads"]
+        assert self.tally["unanswered"] + self.tally[503] + self.tally[507]
 
         sweeper = Sweeper(stores.database, stores.files, seconds=-5)  # as it would a day later
         sweeper.finish_discards()
@@ -130,14 +135,14 @@ def kill_at_random(processes, weights, faults, seed):
             ):  # Postgres won't start beside its old children
                 process.start()
 
-    while killed.total() < faults:
-        time.sleep(chance.uniform(1, 4))
+    bag = [name for name, weight in weights.items() for _ in range(weight)]
+    order = (name for _ in range(faults) for name in chance.sample(bag, len(bag)))  # so that none is passed over
+    for name, pause, outage in [(name, chance.uniform(1, 4), chance.uniform(0, 1.5)) for name in islice(order, faults)]:
+        time.sleep(pause)
+        eventually(lambda name=name: revive() or processes[name].is_ready(), 600)
+        processes[name].stop(signal.SIGKILL)
+        killed[name] += 1
+        time.sleep(outage)
         revive()
-        (name,) = chance.choices(list(weights), list(weights.values()))
-        if processes[name].is_ready():
-            processes[name].stop(signal.SIGKILL)
-            killed[name] += 1
-            time.sleep(chance.uniform(0, 1.5))
-            revive()
     eventually(lambda: revive() or all(process.is_ready() for process in processes.values()), 600)
     print(dict(killed))

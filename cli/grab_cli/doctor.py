@@ -31,9 +31,9 @@ NAMED = 10  # the most ids in a message
 Check = Callable[[Wiring], str]
 
 
-def doctor(wiring: Wiring, repair: bool, recover_to: str | None) -> bool:
+def doctor(wiring: Wiring, repair: bool, recover_to: str | None, adopt: bool = False) -> bool:
     """True if all is well."""
-    stores: dict[str, Check] = {"Database": _database, "File store": _file_store}
+    stores: dict[str, Check] = {"Database": _database, "File store": partial(_file_store, adopt=adopt)}
     rest: dict[str, Check] = {
         "Originals": partial(_originals, recover_to=recover_to),
         "Indexes": partial(_indexes, repair=repair),
@@ -90,8 +90,8 @@ def _database(wiring: Wiring) -> str:
     return f"{wiring.settings.database_file} is sound, with {free / 1e9:,.0f} GB free."
 
 
-def _file_store(wiring: Wiring) -> str:
-    wiring.claim_store()
+def _file_store(wiring: Wiring, adopt: bool) -> str:
+    wiring.claim_store(by_force=adopt)
     wiring.files.write("probe", BytesIO())
     wiring.files.remove("probe")
     return "It is this database's, and can be written to."

@@ -230,11 +230,14 @@ def doctor(
     recover: Annotated[
         str | None, Option(metavar="LIBRARY", help="Add the uploads that the database doesn't know to this library.")
     ] = None,
+    adopt: Annotated[
+        bool, Option("--adopt", help="Take a refused file store as this database's. Indexes that it lacks are swept.")
+    ] = False,
 ) -> None:
     """Check the settings, servers and models, and that the stores agree. Exits with 1 if anything is wrong."""
     from grab_cli.doctor import doctor
 
-    if not doctor(start(data), repair, recover):
+    if not doctor(start(data), repair, recover, adopt):
         raise Exit(1)
 
 

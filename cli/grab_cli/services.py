@@ -120,7 +120,13 @@ def _begin(host: str, ops_port: int, *needed: str) -> tuple["Wiring", "OpsServer
     if "database_url" in needed:
         # The gateway's own gauge can't start without the database, and the alert must still fire.
         waiting = Gauge("grab_database_up", "Whether the database answers.")
-        wait_until(wiring.database.is_migrated, "`grab migrate`")
+
+        def is_prepared() -> bool:
+            if is_migrated := wiring.database.is_migrated():
+                wiring.claim_store()
+            return is_migrated
+
+        wait_until(is_prepared, "`grab migrate`")
         REGISTRY.unregister(waiting)
     return wiring, ops
 

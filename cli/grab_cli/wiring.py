@@ -138,11 +138,11 @@ class Wiring:
             self.encoders(MODELS[self.settings.encoder])  # one that can't be loaded changes nothing
             self.switchover.want(self.settings.encoder)
 
-    def claim_store(self) -> None:
+    def claim_store(self, by_force: bool = False) -> None:
         """Before anything is written to it."""
         from grab_shared.ownership import claim_store
 
-        claim_store(self.database, self.files)
+        claim_store(self.database, self.files, by_force)
 
     def adopt_layers(self) -> None:
         from grab_ingest.layers import want_layers

@@ -1,5 +1,14 @@
 """Errors whose message is written for the user: it names the cause and, where there is one, the cure."""
 
+import errno
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    """It, or what caused it."""
+    if error is None:
+        return False
+    return getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or is_disk_full(error.__cause__)
+
 
 class GrabError(Exception):
     pass

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import IO
@@ -15,7 +14,7 @@ from grab_shared.catalog import find_video
 from grab_shared.changes import note_change
 from grab_shared.contract import tags_of
 from grab_shared.database import Database
-from grab_shared.errors import ConflictError, InvalidRequestError, UnavailableError
+from grab_shared.errors import ConflictError, InvalidRequestError
 from grab_shared.exchange_contract import Arrival, VideoChange
 from grab_shared.files import FileStore
 from grab_shared.jobs import AWAITED, BACKLOG, inspection, top_priority
@@ -74,13 +73,14 @@ class Intake:
                     video_id, unused = accept_upload(session, arrival, upload_id, size, in_parts=False)
                     if receipt:
                         receipt.keep(session, video_id)
+                kept = session.get_one(VideoRow, video_id).upload_id
         except (ConflictError, InvalidRequestError):
             self.files.delete(upload_folder(upload_id))
             raise
         if unused:
             self.files.delete(upload_folder(unused))
-        with suppress(UnavailableError):  # it is safe with the database, and a sweep will say so
-            self.files.remove(unconfirmed_key(upload_id))
+        if kept:  # that of the first request, if this one repeats it
+            self.files.remove(unconfirmed_key(kept))
         return video_id
 
     def put_subtitles(self, video_id: str, name: str, file: IO[bytes], version: str | None, scope: Scope) -> None:

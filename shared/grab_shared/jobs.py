@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, and_
+from sqlalchemy import ColumnElement, and_, true
 from sqlmodel import Session, col, delete, func, select, update
 
 from grab_shared.database import Database
@@ -26,9 +26,14 @@ class Jobs:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def claim(self, words_from: int | None = None) -> JobRow | None:
-        """A job for pictures, or one for words of at least that priority. Libraries take turns."""
-        wanted = FOR_PICTURES if words_from is None else FOR_PICTURES | (col(JobRow.priority) >= words_from)
+    def claim(self, may_read: bool = False, in_hand: Iterable[JobRow] = ()) -> JobRow | None:
+        """Libraries take turns. In each, words wait for the pictures that are as urgent, free or `in_hand`."""
+        not_behind = (
+            (col(JobRow.library_id) != job.library_id) | (col(JobRow.priority) > job.priority)
+            for job in in_hand
+            if not job.is_for_words
+        )
+        wanted = FOR_PICTURES | and_(true(), *not_behind) if may_read else FOR_PICTURES
         free = select(JobRow).where(JobRow.free_at <= now(), wanted)
         has_work = free.where(JobRow.library_id == LibraryRow.id).exists()
         next_library = select(LibraryRow).where(has_work).order_by(col(LibraryRow.served_at).nulls_first()).limit(1)

@@ -5,6 +5,7 @@ folder says that it was never acknowledged: any other may be one that a restored
 """
 
 import logging
+import re
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from itertools import groupby, takewhile
@@ -16,12 +17,19 @@ from sqlmodel import col, delete, select, update
 from grab_shared.database import Database
 from grab_shared.files import RUNS, SNAPSHOTS, UPLOADS, FileStore, Stored
 from grab_shared.files.parts import pieces_of
+from grab_shared.models import MODELS
 from grab_shared.originals import manifest_key, unconfirmed_key, upload_folder, upload_key
 from grab_shared.ownership import claim_store
 from grab_shared.tables import DiscardRow, InstallationRow, RunRow, UploadRow, VideoRow, installation, now
 from grab_shared.vocabulary import SEARCHABLE, Status
 
 BATCH = 500
+# Only what GRAB could have written is judged.
+OURS = re.compile(
+    rf"{RUNS}[1-9][0-9]{{0,15}}/.*[^/]"
+    rf"|{UPLOADS}[0-9a-f]{{20}}/(original|parts\.json|unconfirmed|[0-9]{{15}}-\w+|\.\w+|subtitles/[^/]+)"
+    rf"|{SNAPSHOTS}({'|'.join(map(re.escape, MODELS))})/[^/]+"
+)
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +81,8 @@ class Sweeper:
     def survey(self, stopping: Callable[[], bool] = lambda: False) -> Iterator[Leftover | Stranger]:
         claim_store(self.database, self.files)
         for prefix, judge in ((RUNS, self._in_runs), (UPLOADS, self._in_uploads), (SNAPSHOTS, self._in_snapshots)):
-            files = takewhile(lambda _: not stopping(), self.files.walk(prefix))
+            listed = takewhile(lambda _: not stopping(), self.files.walk(prefix))
+            files = (file for file in listed if OURS.fullmatch(file.key))
             folders = ((name, list(its)) for name, its in groupby(files, lambda file: file.key.split("/")[1]))
             # Each batch is listed before the database is asked, so that a row is never newer than its files.
             for batch in batched(folders, BATCH):
@@ -83,7 +92,7 @@ class Sweeper:
                 yield from (Leftover(file.key) for _, its in batch for file in its if self._is_old_draft(file))
 
     def _in_runs(self, folders: dict[str, list[Stored]]) -> Iterator[Leftover]:
-        ids = [int(name) for name in folders if name.isdecimal() and len(name) < 19]
+        ids = list(map(int, folders))
         with self.database.read() as session:
             statuses = dict(session.exec(select(RunRow.id, RunRow.status).where(col(RunRow.id).in_(ids))).all())
         for run_id in ids:

@@ -48,6 +48,7 @@ class Uploads:
         if received == upload.size:
             earlier = select(UploadPartRow).where(UploadPartRow.upload_id == upload.id, UploadPartRow.start < start)
             with self.database.read() as session:
+                check_offset(_find(session, upload.id, who), start)  # or a late twin would replace the manifest
                 parts = {part.start: part.key for part in session.exec(earlier)}
             write_manifest(self.files, manifest_key(upload.id), parts | {start: key}, upload.size)
         with self.database.write() as session:

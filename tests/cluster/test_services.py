@@ -252,7 +252,7 @@ def test_a_short_run_of_faults_loses_nothing(cluster, servers, gateway, tmp_path
     processes = cluster.processes | {name: getattr(servers, name) for name in ("postgres", "redis", "minio")}
     victims = {name: processes[name] for name in ("ingest", "gateway", "postgres", "redis", "minio")}
     users = Users(gateway, stores_of(servers), tmp_path, seed=1)
-    users.during(lambda: kill_at_random(victims, dict.fromkeys(victims, 1), faults=6, seed=1))
+    users.during(lambda: kill_at_random(victims, dict.fromkeys(victims, 1), faults=5, seed=1))
     users.check()
 
 

@@ -65,4 +65,9 @@ def test_it_loses_nothing_when_its_disk_fills(tmp_path, disk):
 
     with in_use(disk / "data", tmp_path) as (_, users):
         users.during(fill_and_free)
-        assert users.tally[503] + users.tally[507] > 0
+        with (disk / "filler").open("wb", buffering=0) as filler, suppress(OSError):
+            while filler.write(bytes(2**16)):
+                pass
+        large = users.client.post("/v1/videos", files={"file": ("large.mp4", bytes(5 * 10**6))})
+        (disk / "filler").unlink()
+        assert large.status_code in (503, 507)

@@ -63,6 +63,8 @@ def test_a_sweep_clears_what_crashes_leave_and_nothing_else(machine, folder, mon
     whole, half = (uploads.begin(Arrival(library_id="default", name="b.mp4"), 6, ADMIN, None) for _ in range(2))
     uploads.append(uploads.append(whole, BytesIO(b"abc"), ADMIN), BytesIO(b"def"), ADMIN)
     uploads.append(half, BytesIO(b"abc"), ADMIN)
+    for not_ours in ("uploads/2024/film.mp4", "snapshots/holiday/1.jpg", "runs/notes.txt"):
+        machine.files.write(not_ours, BytesIO(b"x"))
     wanted = stored(machine)
 
     with monkeypatch.context() as crashing:
@@ -71,8 +73,13 @@ def test_a_sweep_clears_what_crashes_leave_and_nothing_else(machine, folder, mon
         crashing.setattr(intake, "accept_upload", Mock(side_effect=UnavailableError))
         with pytest.raises(UnavailableError):
             upload(machine)
-    young = [f"uploads/{whole.id}/{0:015}-again", f"uploads/lost/{0:015}-piece", f"runs/{run_id}/.draft"]
-    for key in (*young, f"runs/{run_id}/parts/0.npz", "runs/5/timeline.npz", "snapshots/former/flat-1"):
+    young = [f"uploads/{whole.id}/{0:015}-again", f"uploads/{0:020}/{0:015}-piece", f"runs/{run_id}/.draft"]
+    for key in (
+        *young,
+        f"runs/{run_id}/parts/0.npz",
+        "runs/5/timeline.npz",
+        "snapshots/beit3_base_itc_patch16_224/flat-1",
+    ):
         machine.files.write(key, BytesIO(b"x"))
 
     sweep(machine, seconds=3600)
@@ -133,6 +140,8 @@ def test_another_databases_store_is_refused_untouched(machine, new_machine, mark
             use()
     assert stored(machine) == before
     machine.claim_store()
+    other.claim_store(by_force=True)
+    other.claim_store()
 
 
 def test_the_command_names_a_misspelt_setting_and_a_damaged_database(new_machine):

@@ -1,6 +1,5 @@
 """Runs a claimed job, and decides what a failure means."""
 
-import errno
 import logging
 import time
 from collections.abc import Iterator
@@ -15,7 +14,14 @@ from grab_ingest.jobs.scan import scan_stretch
 from grab_ingest.jobs.words import publish_words, read_stretch, take_subtitles
 from grab_ingest.workshop import Workshop
 from grab_shared.changes import note_change
-from grab_shared.errors import ConflictError, GrabError, ModelError, UnavailableError, UnreadableVideoError
+from grab_shared.errors import (
+    ConflictError,
+    GrabError,
+    ModelError,
+    UnavailableError,
+    UnreadableVideoError,
+    is_disk_full,
+)
 from grab_shared.files import run_folder
 from grab_shared.jobs import JobLostError
 from grab_shared.tables import JobKind, JobRow, PassageRow, RunRow, VideoRow
@@ -83,10 +89,11 @@ def _recover(shop: Workshop, job: JobRow, error: Exception) -> str:
         if shop.sandbox.closed:
             shop.jobs.release(job, count_attempt=False)
             return "postponed"
-        if isinstance(error, UnavailableError) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+        if isinstance(error, UnavailableError) or is_disk_full(error):
             shop.jobs.release(job, count_attempt=False, wait_seconds=OUTAGE_WAIT_SECONDS, error=_explain(error))
             return "postponed"
-        if isinstance(error, UnreadableVideoError | ModelError) or job.attempts >= MAX_ATTEMPTS:
+        # Attempts count workers' deaths too, so a job's first error is never its last.
+        if isinstance(error, UnreadableVideoError | ModelError) or (job.attempts >= MAX_ATTEMPTS and job.error):
             _fail(shop, job, error)
             return "failed"
         shop.jobs.release(job, count_attempt=True, wait_seconds=job.attempts, error=_explain(error))

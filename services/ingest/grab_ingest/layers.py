@@ -25,8 +25,15 @@ def want_layers(database: Database, settings: Settings) -> None:
         wanted.speech_model = settings.speech_model or wanted.speech_model or SPEECH_MODEL
         wanted.text_model = TEXT_MODEL
         unwanted = col(RunRow.model).not_in(wanted.word_models.values()) & col(RunRow.status).not_in(SEARCHABLE)
-        may_work_now = (col(RunRow.status) == Status.FAILED) & col(RunRow.retryable)
-        session.exec(delete(RunRow).where(col(RunRow.layer).in_(WORD_LAYERS), unwanted | may_work_now))
+        session.exec(delete(RunRow).where(col(RunRow.layer).in_(WORD_LAYERS), unwanted))
+    forget_passing_failures(database)
+
+
+def forget_passing_failures(database: Database) -> None:
+    """So that the layers which failed for a reason outside their file are filled in again."""
+    failed = (col(RunRow.layer).in_(WORD_LAYERS), col(RunRow.status) == Status.FAILED, col(RunRow.retryable))
+    with database.write() as session:
+        session.exec(delete(RunRow).where(*failed))
 
 
 def plan_words(shop: Workshop, session: Session, content: ContentRow, priority: int) -> None:

@@ -1,14 +1,14 @@
 """Works through the jobs table. What wakes it differs: a timer on one machine, and Celery in a cluster."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
 
 from grab_ingest.attempt import attempt
-from grab_ingest.layers import fill_in
+from grab_ingest.layers import fill_in, forget_passing_failures
 from grab_ingest.workshop import Workshop
 from grab_shared.background import Task, repeating
-from grab_shared.jobs import BACKGROUND
 from grab_shared.sources.scanner import Scanner
 from grab_shared.sweeper import Sweeper
 from grab_shared.switchover import Switchover
@@ -19,7 +19,7 @@ from grab_shared.uploads import Uploads
 IDLE_SECONDS = 0.2
 HEARTBEAT_SECONDS = 1
 UPKEEP_SECONDS = 3
-FILL_IN_SECONDS = 300
+FILL_IN_SECONDS, RETRY_SECONDS = 300, 3600
 
 
 class Worker:
@@ -30,6 +30,7 @@ class Worker:
         self.shop, self.readers = shop, readers
         self.in_hand: dict[str | None, JobRow] = {}  # by lease
         self.claiming = Lock()
+        self.next_retry = time.monotonic() + RETRY_SECONDS
         self.draining = False
 
     def work(self) -> None:
@@ -43,10 +44,8 @@ class Worker:
     def _claim(self) -> JobRow | None:
         with self.claiming:
             held = list(self.in_hand.values())
-            # Words wait for the pictures that are as urgent as they are, and not for a backlog behind those.
-            words_from = max((job.priority + 1 for job in held if not job.is_for_words), default=BACKGROUND)
             may_read = sum(job.is_for_words for job in held) < self.readers
-            if job := self.shop.jobs.claim(words_from if may_read else None):
+            if job := self.shop.jobs.claim(may_read, held):
                 self.in_hand[job.lease] = job
             return job
 
@@ -74,6 +73,9 @@ class Worker:
         return HEARTBEAT_SECONDS
 
     def _fill_in_layers(self) -> float:
+        if time.monotonic() > self.next_retry:
+            self.next_retry = time.monotonic() + RETRY_SECONDS
+            forget_passing_failures(self.shop.database)
         return UPKEEP_SECONDS if fill_in(self.shop) else FILL_IN_SECONDS
 
     def _sweep(self) -> float:

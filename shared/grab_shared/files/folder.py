@@ -42,7 +42,7 @@ class FolderStore:
         return sorted(f"{folder}/{path.name}" for path in (self.root / folder).glob("[!.]*") if path.is_file())
 
     def walk(self, prefix: str) -> Iterator[Stored]:
-        for folder, _, names in os.walk(self.root / prefix):
+        for folder, _, names in os.walk(self.root / prefix, onerror=_unless_gone):
             for path in (Path(folder, name) for name in names):
                 with suppress(FileNotFoundError):
                     stat = path.stat()
@@ -54,3 +54,9 @@ class FolderStore:
 
     def delete(self, folder: str) -> None:
         shutil.rmtree(self.root / folder, ignore_errors=True)
+
+
+def _unless_gone(error: OSError) -> None:
+    """A folder that can't be read must not pass for an empty one."""
+    if not isinstance(error, FileNotFoundError):
+        raise error

@@ -1,6 +1,5 @@
 """Every error is an RFC 9457 problem."""
 
-import errno
 import logging
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -22,9 +21,11 @@ from grab_shared.errors import (
     TooOftenError,
     UnavailableError,
     UnreadableVideoError,
+    is_disk_full,
 )
 
 MEDIA_TYPE = "application/problem+json"
+DISK_FULL = "The server's disk is full. Free some space, and try again."
 # Apart, because these are not passed on: one service that refuses another is an outage to the caller.
 REFUSALS = {NotSignedInError: 401, ForbiddenError: 403, TooLargeError: 413, TooOftenError: 429}
 STATUSES = {
@@ -121,11 +122,13 @@ def answer_errors_with_problems(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> Response:
+        if is_disk_full(error):  # FastAPI takes any failure to store a form for a fault in the form
+            return problem(507, DISK_FULL)
         no_route = f"There is no route {request.method} {request.url.path}. /docs lists them."
         return problem(error.status_code, no_route if error.status_code in (404, 405) else error.detail, error.headers)
 
     @app.exception_handler(Exception)
     async def unexpected(_: Request, error: Exception) -> Response:
-        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-            return problem(507, "The server's disk is full. Free some space, and try again.")
+        if is_disk_full(error):
+            return problem(507, DISK_FULL)
         return problem(500, "Something failed unexpectedly. The server's log has the cause.")

@@ -57,7 +57,7 @@ lock: .venv/installed-dev
 
 .venv/installed: pyproject.toml package-lock.json hatch_build.py
 	@test -n "$(PYTHON)" || { echo "GRAB needs Python 3.11 or later. Install it, or set PYTHON."; exit 1; }
-	@echo "Installing GRAB into .venv: about $(if $(GPU),3 GB with CUDA,250 MB) to download."
+	@echo "Installing GRAB into .venv: about $(if $(GPU),3 GB with CUDA,350 MB) to download."
 	@$(PYTHON) -m venv .venv
 	@$(PIP) -e '.$(if $(GPU),[gpu])'
 	@touch $@

@@ -27,7 +27,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from tests.conftest import KEY, added, admin_of, post, serving
+from tests.conftest import KEY, added, admin_of, eventually, post, serving
 from tests.footage import shots, write_video
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -118,6 +118,7 @@ def b64(text):
 def holdings(stores, tmp_path, video):
     environment = {f"GRAB_{name.upper()}": value for name, value in stores.items()} | {
         "GRAB_ADMIN_KEY": KEY,
+        "GRAB_LAYERS": "visual,speech",
         "GRAB_SOURCE_ROOTS": str(video.parent),
         "GRAB_WEBHOOK_NETWORKS": "127.0.0.0/8",
         "GRAB_REQUESTS_PER_MINUTE": "1000000",
@@ -146,6 +147,8 @@ def operations_of(holdings):
                 real["library_id"] = post(api, "libraries", name="Empty")["id"]
             case "scan_source":
                 api.patch(f"/v1/sources/{real['source_id']}", json={"paused": False})
+            case "list_transcript" | "download_transcript":
+                eventually(lambda: api.get(f"/v1/videos/{real['video_id']}/transcript").is_success)
             case "restore_video":
                 api.delete(f"/v1/videos/{real['video_id']}")
         yield operation
@@ -172,6 +175,8 @@ def fuzz(operation, holdings):
             case.body = holdings.aimed(case.body, **times)
             if operation.path == "/v1/videos" and isinstance(case.body, dict):
                 case.body["library_id"] = holdings.real["library_id"]
+            if operation.path.endswith("/subtitles") and isinstance(case.body, dict):
+                case.body["file"] = b"1\n00:00:00,000 --> 00:00:01,000\nHello\n"
             case.headers = type(case.headers)(holdings.aimed(dict(case.headers)) | TUS)
         case.body = holdings.made_safe(operation.path, case.body)
         response = case.call(headers=AUTHORIZED | wanted, timeout=120)

@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
 from io import BytesIO
 from urllib.parse import urlsplit
@@ -34,9 +34,10 @@ Check = Callable[[Wiring], str]
 def doctor(wiring: Wiring, repair: bool, recover_to: str | None, adopt: bool = False) -> bool:
     """True if all is well."""
     stores: dict[str, Check] = {"Database": _database, "File store": partial(_file_store, adopt=adopt)}
+    find_losses = cache(lambda: consistency.find_losses(wiring.database, wiring.files))  # it lists the whole store
     rest: dict[str, Check] = {
-        "Originals": partial(_originals, recover_to=recover_to),
-        "Indexes": partial(_indexes, repair=repair),
+        "Originals": partial(_originals, find_losses=find_losses, recover_to=recover_to),
+        "Indexes": partial(_indexes, find_losses=find_losses, repair=repair),
         "Leftovers": partial(_leftovers, repair=repair),
         "Search": _search,
         "Shot detector": _shot_detector,
@@ -102,7 +103,7 @@ def _survey(wiring: Wiring) -> tuple[Sweeper, Iterator[Leftover | Stranger]]:
     return sweeper, sweeper.survey()
 
 
-def _originals(wiring: Wiring, recover_to: str | None) -> str:
+def _originals(wiring: Wiring, find_losses: Callable[[], consistency.Losses], recover_to: str | None) -> str:
     strangers = [found.upload_id for found in _survey(wiring)[1] if isinstance(found, Stranger)]
     faults = []
     if recover_to:
@@ -114,15 +115,15 @@ def _originals(wiring: Wiring, recover_to: str | None) -> str:
             f"The database doesn't know {count(len(strangers), 'upload')}, as when it is from an older backup: "
             f"{_some(strangers)}. They are kept. Add them with --recover LIBRARY, or delete their folders in uploads/."
         )
-    if lost := sorted(consistency.find_losses(wiring.database, wiring.files).originals):
+    if lost := sorted(find_losses().originals):
         faults.append(f"The file store lacks the upload of {count(len(lost), 'video')}: {_some(lost)}. Restore it.")
     if faults:
         raise GrabError(" ".join(faults))
     return f"Recovered {count(len(strangers), 'upload')}." if strangers else "Every upload is there, and is known."
 
 
-def _indexes(wiring: Wiring, repair: bool) -> str:
-    losses = consistency.find_losses(wiring.database, wiring.files)
+def _indexes(wiring: Wiring, find_losses: Callable[[], consistency.Losses], repair: bool) -> str:
+    losses = find_losses()
     if not (number := len(losses.runs) + len(losses.unqueued)):
         return "Each has its files, or a job."
     if not repair:

@@ -13,7 +13,8 @@ from sqlmodel.sql.expression import SelectOfScalar
 from grab_shared.database import Database
 from grab_shared.spelling import index_terms, tokenize
 from grab_shared.tables import ContentRow, ExcerptRow, RunRow, VideoRow, installation
-from grab_shared.vocabulary import SEARCHABLE, Layer, Passage, Word
+from grab_shared.tables.words import stored_passage
+from grab_shared.vocabulary import SEARCHABLE, Layer, Passage
 
 # Excerpts overlap, so a phrase that takes up to 20 seconds is whole in one.
 EXCERPT_SECONDS, EXCERPT_EVERY = 60, 40
@@ -123,14 +124,10 @@ class FullText:
         with self.database.read() as session:
             rows = session.exec(query).all()
         return [
-            Excerpt(run_id, duration, Layer(layer), list(map(_passage, held))) for run_id, duration, layer, held in rows
+            Excerpt(run_id, duration, Layer(layer), [stored_passage(*each) for each in held])
+            for run_id, duration, layer, held in rows
         ]
 
 
 def _run_term(run_id: int) -> str:
     return f"§{run_id}"
-
-
-def _passage(stored: Any) -> Passage:
-    start, end, text, words = stored
-    return Passage(start, end, text, tuple(Word(*word) for word in words))

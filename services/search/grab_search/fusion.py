@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from more_itertools import map_reduce
 
-from grab_search.wording import Match
+from grab_search.wording import Match, hull
 from grab_shared.messages import Taken
 from grab_shared.search_contract import CONFIDENT
 from grab_shared.vocabulary import Lengths, Span
@@ -79,7 +79,7 @@ def _force(matches: list[Match]) -> float:
 def _span(place: list[Match], lengths: Lengths) -> Span | None:
     """None if the video has no room for it."""
     video = Span(0, place[0].duration)
-    start, end = min(match.span.start for match in place), max(match.span.end for match in place)
+    start, end = hull([match.span for match in place])
     seconds = min(max(end - start, lengths.least, SHORTEST_SECONDS), lengths.most)
     if lengths.least > video.seconds:
         return None

@@ -79,7 +79,7 @@ class Wording:
         """One around each place that has the weightiest of the words that are there. They may overlap."""
         tokens = [(passage, token) for passage in excerpt.passages for token in tokenize(passage.text)]
         hits = [
-            _Hit(asked, form.tokens, likeness, _hull([_time_of(*tokens[at]) for at in form.tokens]))
+            _Hit(asked, form.tokens, likeness, hull([_time_of(*tokens[at]) for at in form.tokens]))
             for form in forms([token for _, token in tokens])
             for asked, likeness in self._alike(form.spelling, len(form.tokens) > 1, excerpt.layer)
         ]
@@ -121,7 +121,7 @@ class Wording:
             if hit.span.gap_to(span) > self.pause:
                 chosen.remove(hit)
             else:
-                span = _hull([span, hit.span])
+                span = hull([span, hit.span])
         return tuple(sorted(chosen, key=lambda hit: hit.asked.start))
 
     def _match(self, excerpt: Excerpt, hits: tuple[_Hit, ...], tokens: list[tuple[Passage, Token]]) -> Match:
@@ -145,14 +145,14 @@ def _time_of(passage: Passage, token: Token) -> Span:
     return Span(word.start, word.end)
 
 
-def _hull(spans: list[Span]) -> Span:
+def hull(spans: list[Span]) -> Span:
     return Span(min(span.start for span in spans), max(span.end for span in spans))
 
 
 def _while_together(spans: list[Span]) -> Span:
     """While all are there, so that a logo doesn't lengthen a caption. If they take turns, from first to last."""
     shared = Span(max(span.start for span in spans), min(span.end for span in spans))
-    return shared if shared.seconds > min(span.seconds for span in spans) / 2 else _hull(spans)
+    return shared if shared.seconds > min(span.seconds for span in spans) / 2 else hull(spans)
 
 
 def _as_spelt(found: list[int], tokens: list[tuple[Passage, Token]]) -> list[str]:

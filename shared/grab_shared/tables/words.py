@@ -8,6 +8,10 @@ from grab_shared.vocabulary import Passage, Word
 SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
 
+def stored_passage(start: float, end: float, text: str, words: list[tuple[int, float, float]]) -> Passage:
+    return Passage(start, end, text, tuple(Word(*word) for word in words))
+
+
 class PassageRow(SQLModel, table=True):
     __tablename__ = "passage"
     __table_args__ = (Index(None, "run_id", "id"),)
@@ -21,7 +25,7 @@ class PassageRow(SQLModel, table=True):
 
     @property
     def passage(self) -> Passage:
-        return Passage(self.start, self.end, self.text, tuple(Word(*word) for word in self.words))
+        return stored_passage(self.start, self.end, self.text, self.words)
 
 
 class ExcerptRow(SQLModel, table=True):
